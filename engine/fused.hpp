@@ -1,0 +1,58 @@
+// The three things to ask of a plan. Each is set up once for a parameter tensor, on its device and
+// in its precision, and reads that tensor and the points afresh at every `run`.
+#pragma once
+
+#include "engine/plan.hpp"
+
+namespace locres {
+
+// The loss and its gradient.
+class FusedLoss {
+ public:
+  FusedLoss(const Model& model, Loss loss, const Tensor& parameters);
+
+  void run();  // allocates nothing and does not wait for the device
+  const Tensor& gradient() const { return gradient_; }
+  LossValue value() const;
+  const Plan& plan() const { return plan_; }
+
+ private:
+  Loss loss_;
+  Plan plan_;
+  std::vector<int> counts_;  // of each pass, when `inverse_counts_` was last set
+  Tensor inverse_counts_, gradient_, report_;
+  Job sweep_, pull_back_;
+};
+
+// The values of `count` expressions.
+class FusedValues {
+ public:
+  FusedValues(const Model& model, std::shared_ptr<const Points> points, const Equations& equations,
+              int count, const Tensor& parameters);
+
+  Tensor run();  // float64, a row for each point
+
+ private:
+  std::shared_ptr<const Points> points_;
+  Plan plan_;
+  Tensor outputs_;
+  Job sweep_;
+};
+
+// For each point apart, the gradient of Σ seed · equation. A seed of one 1 among zeros gives that
+// equation's rows of the Jacobian.
+class FusedJacobian {
+ public:
+  FusedJacobian(const Model& model, std::shared_ptr<const Points> points,
+                const Equations& equations, int count, const Tensor& parameters);
+
+  Tensor run(std::span<const double> seed);  // a row for each point, a column for each parameter
+
+ private:
+  std::shared_ptr<const Points> points_;
+  Plan plan_;
+  Tensor seed_, rows_, sweep_row_, parameter_row_;
+  Job sweep_, pull_back_;
+};
+
+}  // namespace locres

@@ -1,0 +1,46 @@
+#include "engine/points.hpp"
+
+#include <stdexcept>
+
+namespace locres {
+
+Points::Points(const Device& device, int columns, int capacity)
+    : rows_(device, Precision::f64, {capacity, columns}),
+      device_count_(device->allocate(sizeof(int))) {}
+
+Points::Points(const Device& device, int columns, std::span<const double> rows)
+    : Points(device, columns, static_cast<int>(rows.size() / columns)) {
+  assign(rows);
+}
+
+Batch Points::batch() const {
+  return {.columns = static_cast<const double*>(rows_.data()),
+          .column_count = columns(),
+          .capacity = capacity(),
+          .count = static_cast<const int*>(device_count_.get())};
+}
+
+void Points::set_count(int count) {
+  if (count > capacity()) throw std::length_error("more points than the buffer has room for");
+  count_ = count;
+  rows_.device()->upload(device_count_.get(), &count_, sizeof(int));
+}
+
+void Points::assign(std::span<const double> rows) {
+  set_count(static_cast<int>(rows.size() / columns()));
+  this->rows().assign(rows);
+}
+
+void Points::append_top(const Points& candidates, const Tensor& scores, int m) {
+  m = std::min(m, candidates.count());
+  if (m <= 0) return;
+  set_count(count_ + m);
+  rows_.device()->run(TopM{.scores = static_cast<const double*>(scores.data()),
+                           .rows = candidates.batch().columns,
+                           .count = candidates.count(),
+                           .columns = columns(),
+                           .m = m,
+                           .chosen = static_cast<double*>(rows_.rows(count_ - m, m).data())});
+}
+
+}  // namespace locres

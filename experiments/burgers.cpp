@@ -1,0 +1,39 @@
+// Identifies the coefficients of Burgers' equation: problems/burgers.json, on a file or on a grid
+// that is computed here.
+#include "experiments/cole_hopf.hpp"
+#include "experiments/commands.hpp"
+#include "experiments/csv_text.hpp"
+#include "experiments/problems.hpp"
+
+namespace locres {
+namespace {
+
+// The grid of Raissi's burgers_shock.mat, in the same order, so that a seed draws the same rows.
+std::string exact_grid() {
+  constexpr int xs = 256, ts = 100;
+  std::vector<double> rows;
+  for (int j = 0; j < ts; ++j) {
+    for (int i = 0; i < xs; ++i) {
+      const double x = -1 + 2.0 * i / (xs - 1), t = j / 100.0;
+      rows.insert(rows.end(), {x, t, cole_hopf(x, t)});
+    }
+  }
+  return csv_header({"x", "t", "u"}) + csv_rows(rows.size() / 3, {rows});
+}
+
+int burgers(const ExperimentFlags& flags) {
+  ProblemFile file("burgers.json", kBurgersProblem);
+  RunFolder folder(flags.out, "burgers");
+  const Path data = flags.data.empty() ? folder.add_input("cole_hopf.csv", exact_grid()) : flags.data;
+  file.document["data"][0].update(observations_in(data));
+  file.document["reference"] = observations_in(data);
+  apply_experiment_flags(file.document, flags, 8);
+  return train_into(folder, file, flags);
+}
+
+}  // namespace
+}  // namespace locres
+
+int main(int argc, char** argv) {
+  return locres::run_experiment(argc, argv, "Identifies both coefficients of Burgers' equation from 2,000 observations.", locres::burgers);
+}

@@ -1,0 +1,37 @@
+#include "experiments/csv_text.hpp"
+
+#include <array>
+#include <boost/algorithm/string/trim.hpp>
+#include <charconv>
+
+namespace locres {
+
+std::string csv_header(const std::vector<std::string>& names) {
+  std::string line;
+  for (std::string name : names) {
+    boost::trim(name);
+    if (name.find_first_of("=+-@") == 0) name = '(' + name + ')';
+    line += name.find_first_of(",\r\n") == std::string::npos ? name : '"' + name + '"';
+    line += ',';
+  }
+  line.back() = '\n';
+  return line;
+}
+
+std::string csv_rows(std::size_t count, std::initializer_list<std::span<const double>> blocks) {
+  std::string text;
+  std::array<char, 32> digits{};
+  for (std::size_t row = 0; row < count; ++row) {
+    for (const std::span<const double> block : blocks) {
+      const std::size_t width = block.size() / count;
+      for (const double value : block.subspan(row * width, width)) {
+        text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
+        text += ',';
+      }
+    }
+    text.back() = '\n';
+  }
+  return text;
+}
+
+}  // namespace locres

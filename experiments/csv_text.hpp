@@ -1,0 +1,17 @@
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace locres {
+
+// The names are expressions. One that a spreadsheet would run as a formula is put in brackets.
+std::string csv_header(const std::vector<std::string>& names);
+
+// `count` lines. Each block holds that many rows, and the blocks stand side by side. Numbers get
+// the fewest digits that read back exactly.
+std::string csv_rows(std::size_t count, std::initializer_list<std::span<const double>> blocks);
+
+}  // namespace locres

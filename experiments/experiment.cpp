@@ -1,0 +1,28 @@
+// What the paper's experiment programs share.
+#include "experiments/commands.hpp"
+#include "physics/table.hpp"
+
+namespace locres {
+
+Json observations_in(const Path& file) {
+  Json source = {{"file", file.string()}, {"columns", Json::object()}};
+  const Table table = read_table(file);
+  // The names in Raissi's files.
+  for (const auto& [ours, theirs] : {std::pair("u", "usol"), {"u", "uu"}, {"t", "tt"}}) {
+    if (!table.contains(ours) && table.contains(theirs)) source["columns"][ours] = theirs;
+  }
+  return source;
+}
+
+void apply_experiment_flags(Json& problem, const ExperimentFlags& flags, int pinn_layers) {
+  if (flags.model == "pinn" || flags.model == "rbf") {
+    problem["model"]["width"] = 30;
+    problem["model"]["layers"] = flags.model == "pinn" ? pinn_layers : 9;
+  }
+  for (const char* key : {"conditions", "data"}) {
+    if (!flags.noise || !problem.contains(key)) continue;
+    for (Json& entry : problem[key]) entry["noise"] = *flags.noise;
+  }
+}
+
+}  // namespace locres

@@ -1,0 +1,6 @@
+#include "experiments/commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace locres;
+  return run_locres(argc, argv, {train_command, predict_command, check_command});
+}

@@ -1,0 +1,74 @@
+#include "experiments/progress.hpp"
+
+#include <fmt/ranges.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+namespace locres {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Failure is ignored: losing the display must not end the run.
+void write(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
+}
+
+std::string clock_time(double seconds) {
+  const long whole = std::lround(seconds), minutes = whole / 60;
+  if (minutes < 60) return fmt::format("{}:{:02}", minutes, whole % 60);
+  return fmt::format("{}:{:02}:{:02}", minutes / 60, minutes % 60, whole % 60);
+}
+
+}  // namespace
+
+Progress::Progress(const Pinn& pinn)
+    : pinn_(pinn), steps_(pinn.problem().training.steps()), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+Progress::~Progress() {
+  if (lines_drawn_ > 0) write("\n");
+}
+
+void Progress::on_log(const LogEntry& entry) {
+  figures_.clear();
+  for (std::size_t i = 0; i < entry.loss.terms.size(); ++i) {
+    figures_.push_back(fmt::format("{} {:.2e}", pinn_.terms()[i], entry.loss.terms[i]));
+  }
+  for (std::size_t i = 0; i < entry.unknowns.size(); ++i) {
+    figures_.push_back(fmt::format("{} {:.5g}", pinn_.problem().unknowns[i].name, entry.unknowns[i]));
+  }
+  if (on_terminal_ || entry.step == 0 || entry.step == steps_ || Clock::now() - shown_ > 5s) show(entry.step);
+}
+
+void Progress::on_step(int step) {
+  if (on_terminal_ && Clock::now() - shown_ > 200ms) show(step);
+}
+
+void Progress::show(int step) {
+  shown_ = Clock::now();
+  std::string count = fmt::format("step {}/{}", step, steps_);
+  if (step > 0) {
+    const double elapsed = std::chrono::duration<double>(shown_ - start_).count();
+    count += fmt::format("  {} left", clock_time(elapsed / step * (steps_ - step)));
+  }
+  if (!on_terminal_) return write(fmt::format("{}  {}\n", count, fmt::join(figures_, "  ")));
+
+  // We wrap the figures ourselves, to know how far up to go the next time.
+  constexpr std::int64_t bar = 30;
+  const std::size_t width = terminal_width() - 1;
+  const std::string done(steps_ > 0 ? bar * step / steps_ : bar, '#');
+  std::vector<std::string> lines{fmt::format("[{:.<{}}] {}", done, bar, count), ""};
+  for (const std::string& figure : figures_) {
+    if (!lines.back().empty() && lines.back().size() + figure.size() > width) lines.emplace_back();
+    lines.back() += figure + "  ";
+  }
+  for (std::string& line : lines) line = line.substr(0, width);
+  const std::string up = lines_drawn_ > 1 ? fmt::format("\x1b[{}A", lines_drawn_ - 1) : "";
+  write(fmt::format("{}\r{}\x1b[J", up, fmt::join(lines, "\x1b[K\n")));
+  lines_drawn_ = static_cast<int>(lines.size());
+}
+
+}  // namespace locres

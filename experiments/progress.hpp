@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+
+#include "physics/train.hpp"
+
+namespace locres {
+
+// On a terminal, a bar that is redrawn in place. Elsewhere, a plain line now and then.
+class Progress {
+ public:
+  explicit Progress(const Pinn& pinn);
+  ~Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  void on_log(const LogEntry& entry);
+  void on_step(int step);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void show(int step);
+
+  const Pinn& pinn_;
+  int steps_;
+  bool on_terminal_;
+  Clock::time_point start_ = Clock::now(), shown_;
+  std::vector<std::string> figures_;
+  int lines_drawn_ = 0;
+};
+
+}  // namespace locres

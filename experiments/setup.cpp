@@ -1,0 +1,77 @@
+#include "experiments/setup.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "engine/device.hpp"
+
+namespace locres {
+namespace {
+
+// `key` is a path as errors print it, training.stages[0].rate, or with dots alone.
+void set_key(Json& document, const std::string& key, const Json& value) {
+  std::string pointer = "/" + boost::replace_all_copy(boost::replace_all_copy(key, "~", "~0"), "/", "~1");
+  std::erase(pointer, ']');
+  std::ranges::replace_if(pointer, [](char c) { return c == '.' || c == '['; }, '/');
+  try {
+    const Json::json_pointer place(pointer);
+    // A list may grow by one; a wild index would fill the memory with nulls.
+    for (Json::json_pointer p = place; !p.empty(); p = p.parent_pointer()) {
+      if (p.back().size() > 3 && std::ranges::all_of(p.back(), ::isdigit)) throw InputError("{}: no list is this long", key);
+    }
+    document[place] = value;
+  } catch (const Json::exception&) {
+    throw InputError("cannot set {}: the problem has something else on that path", key);
+  }
+}
+
+void apply_set(Json& document, const std::string& assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos || equals == 0) {
+    throw InputError("--set {}: expected KEY=JSON, as in model.width=64", assignment);
+  }
+  const std::string key = assignment.substr(0, equals), text = assignment.substr(equals + 1);
+  // The shell eats quotes, so a bare word stands for itself.
+  const bool is_json = text.find_first_of("{[\"") == 0 || Json::accept(text);
+  set_key(document, key, is_json ? parse_json(text, "--set " + key) : Json(text));
+}
+
+// The stages keep their shares of the whole.
+void set_steps(Json& stages, const TrainingSettings& training, int steps) {
+  std::int64_t before = 0, given = 0;
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    before += training.stages[i].steps;
+    const std::int64_t end = training.steps() > 0 ? before * steps / training.steps() : steps;
+    stages[i]["steps"] = end - given;
+    given = end;
+  }
+}
+
+}  // namespace
+
+Problem configure(ProblemFile& file, const TrainFlags& flags) {
+  Json& document = file.document;
+  for (const std::string& assignment : flags.sets) apply_set(document, assignment);
+  const TrainingSettings as_written = read_problem(document, file.path).training;
+
+  Json& training = document["training"];
+  if (flags.seed) training["seed"] = *flags.seed;
+  if (flags.steps) set_steps(training["stages"], as_written, *flags.steps);
+  if (!flags.precision.empty()) {
+    training["precision"] = flags.precision;
+    for (Json& stage : training["stages"]) stage.erase("precision");
+  }
+  if (!flags.model.empty()) document["model"]["kind"] = flags.model;
+  return read_problem(document, file.path);
+}
+
+Device choose_device(const DeviceFlags& flags) {
+  const auto [device, why_not_cuda] = open_device(flags.device, flags.threads);
+  tell(flags, "device: " + device->description() + (why_not_cuda.empty() ? "" : ", as " + why_not_cuda));
+  return device;
+}
+
+void tell(const DeviceFlags& flags, const std::string& message) {
+  if (!flags.quiet) fmt::print(stderr, "{}\n", message);
+}
+
+}  // namespace locres

@@ -1,0 +1,113 @@
+#include "kernels/cpu/backend.hpp"
+
+#include <fmt/core.h>
+#include <hwy/targets.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+#include <numeric>
+
+#include "kernels/cpu/denormals.hpp"
+
+namespace locres::cpu {
+
+// clang-format off
+namespace avx512 { extern const SimdTarget target; }
+namespace avx2 { extern const SimdTarget target; }
+namespace baseline { extern const SimdTarget target; }
+// clang-format on
+
+namespace {
+
+constexpr int kCacheLine = 64;
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(int threads, const SimdTarget& target) : threads_(threads), target_(target) {}
+
+  std::string name() const override { return "cpu"; }
+  std::string description() const override {
+    return fmt::format("cpu ({}, {} thread{})", target_.name, threads_, threads_ == 1 ? "" : "s");
+  }
+
+  // Rows a large power of two apart would crowd into a few cache sets; one more line spreads them.
+  int pitch(int width, Precision precision) const override {
+    const int scalar = static_cast<int>(size_of(precision));
+    const int bytes = round_up(width * scalar, std::max(target_.vector_bytes, scalar));
+    return (bytes % 512 == 0 ? bytes + kCacheLine : bytes) / scalar;
+  }
+
+  std::shared_ptr<void> allocate(std::size_t bytes) override { return cpu::allocate(bytes); }
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    if (bytes > 0) std::memcpy(to, from, bytes);
+  }
+  void download(void* to, const void* from, std::size_t bytes) override { upload(to, from, bytes); }
+  void wait() override {}
+
+  void run(const TensorOp& op) override { cpu::run(op); }
+
+  void run(const AdamStep& step) override {
+    const FlushDenormals flush;
+    target_.adam(step);
+  }
+
+  void run(const TopM& top) override {
+    std::vector<int> order(top.count);
+    std::iota(order.begin(), order.end(), 0);
+    std::nth_element(order.begin(), order.begin() + top.m, order.end(), [&](int a, int b) {
+      return std::pair(rank_key(top.scores[b]), a) < std::pair(rank_key(top.scores[a]), b);
+    });
+    order.resize(top.m);
+    std::ranges::sort(order);
+    double* to = top.chosen;
+    for (const std::int64_t row : order) {
+      to = std::copy_n(top.rows + row * top.columns, top.columns, to);
+    }
+  }
+
+  Job prepare(std::vector<TensorOp> ops, Order order) override {
+    constexpr std::int64_t worth_sharing = 10'000;
+    std::int64_t elements = 0;
+    for (const TensorOp& op : ops) elements += op.out.size();
+    if (order == Order::in_turn || elements < worth_sharing) {
+      return [ops = std::move(ops)] { std::ranges::for_each(ops, cpu::run); };
+    }
+    return [ops = std::move(ops), threads = threads_] {
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+      for (const TensorOp& op : ops) cpu::run(op);
+    };
+  }
+
+  Job prepare(Sweep sweep) override { return cpu::prepare(std::move(sweep), target_, threads_); }
+
+ private:
+  int threads_;
+  const SimdTarget& target_;
+};
+
+}  // namespace
+
+std::vector<const SimdTarget*> simd_targets() {
+  std::vector<const SimdTarget*> targets;
+#ifdef __x86_64__
+  const auto supported = hwy::SupportedTargets();
+  if ((supported & HWY_AVX3) != 0) targets.push_back(&avx512::target);
+  if ((supported & HWY_AVX2) != 0) targets.push_back(&avx2::target);
+#endif
+  targets.push_back(&baseline::target);
+  return targets;
+}
+
+std::shared_ptr<void> allocate(std::size_t bytes) {
+  constexpr std::align_val_t alignment{kCacheLine};
+  return {std::memset(::operator new(bytes, alignment), 0, bytes),
+          [](void* memory) { ::operator delete(memory, alignment); }};
+}
+
+Device make_backend(int threads, const SimdTarget* target) {
+  return std::make_shared<CpuBackend>(threads > 0 ? threads : omp_get_max_threads(), *target);
+}
+
+}  // namespace locres::cpu

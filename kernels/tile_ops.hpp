@@ -1,0 +1,186 @@
+// The tile ops other than the matrix products, written once for every device.
+//
+// A `Team` is whoever works on the tile: one CPU thread with SIMD vectors, or a CUDA block.
+//   Team::Scalar, Team::Vector           the precision, and one or more adjacent features of it
+//   Team::load(from), store(v, to)
+//   Team::for_each(rows, width, body)    body(row, column) for every vector of a matrix
+//   Team::for_points(points, body)       body(begin, end) for ranges that cover the points
+#pragma once
+
+#include "kernels/compiled_jets.hpp"
+#include "kernels/tile.hpp"
+
+namespace locres {
+
+template <class Body>
+LOCRES_RULE void with_activation(Function function, Body body) {
+  Functions::visit(function, [&](auto f) LOCRES_INLINE {
+    if constexpr (Activation<decltype(f)>) body(f);
+  });
+}
+
+template <class Team>
+struct TileOps {
+  using T = typename Team::Scalar;
+  using V = typename Team::Vector;
+
+  LOCRES_RULE static void run(const Encode& op, const Tile<T> tile) {
+    const T* rows = tile.uniforms + op.rows;
+    const Slot out = op.out;
+    with_activation(op.function, [&](auto function) LOCRES_INLINE {
+      Team::for_each(tile.points, op.width, [&](int p, int j) LOCRES_INLINE {
+        const V x = V(tile.column(p, op.axis) - op.origin);
+        const V z = x * Team::load(rows + j) + Team::load(rows + out.pitch + j);
+        V f[kMaxOrder + 1];
+        f[0] = function.value(z);
+        function.series(z, op.order, f);
+        Team::store(f[0], tile.row(out, p) + j);
+        V sum = V(0);
+        for (int g = 0; g < op.gain_count; ++g) {
+          const Encode::Gain gain = op.gains[g];
+          if (g > 0 && gain.stream != op.gains[g - 1].stream) sum = V(0);
+          sum = sum + Team::load(rows + (2 + g) * out.pitch + j) * f[gain.order];
+          Team::store(sum, tile.row(out.from_stream(gain.stream), p) + j);
+        }
+      });
+    });
+  }
+
+  LOCRES_RULE static void run(const EncodeAdjoint& adjoint, const Tile<T> tile) {
+    const Encode& op = adjoint.forward;
+    const T* rows = tile.uniforms + op.rows;
+    const Slot out = op.out, d_out = adjoint.d_out, d_rows = adjoint.d_rows;
+    with_activation(op.function, [&](auto function) LOCRES_INLINE {
+      Team::for_each(tile.points, op.width, [&](int p, int j) LOCRES_INLINE {
+        const V x = V(tile.column(p, op.axis) - op.origin);
+        const V z = x * Team::load(rows + j) + Team::load(rows + out.pitch + j);
+        V f[kMaxOrder + 2];
+        f[0] = Team::load(tile.row(out, p) + j);
+        function.series(z, op.order + 1, f);
+        T* d_row = tile.row(d_rows, p) + j;
+        V dz = Team::load(tile.row(d_out, p) + j) * f[1];
+        for (int g = 0; g < op.gain_count; ++g) {
+          const Encode::Gain gain = op.gains[g];
+          const V dy = Team::load(tile.row(d_out.from_stream(gain.stream), p) + j);
+          Team::store(dy * f[gain.order], d_row + (2 + g) * out.pitch);
+          dz = dz + dy * Team::load(rows + (2 + g) * out.pitch + j) * f[gain.order + 1];
+        }
+        Team::store(dz * x, d_row);
+        Team::store(dz, d_row + out.pitch);
+      });
+    });
+  }
+
+  LOCRES_RULE static void run(const Add op, const Tile<T> tile) {
+    Team::for_each(op.streams * tile.points, op.width, [&](int row, int j) LOCRES_INLINE {
+      V sum = V(0);
+      if (op.in.exists()) sum = V(op.factor) * Team::load(tile.row(op.in, row) + j);
+      if (op.addend.exists()) sum = sum + Team::load(tile.row(op.addend, row) + j);
+      if (op.bias >= 0 && row < tile.points) sum = sum + Team::load(tile.uniforms + op.bias + j);
+      Team::store(sum, tile.row(op.out, row) + j);
+    });
+  }
+
+  LOCRES_RULE static void run(const Activate op, const Tile<T> tile) {
+    with_jet(op, tile, [&](auto function, const auto table) LOCRES_INLINE {
+      Team::for_each(tile.points, op.width, [&](int p, int j) LOCRES_INLINE {
+        V z[kMaxStreams], y[kMaxStreams], c[kMaxCoefficients], f[kMaxOrder + 1];
+        z[0] = Team::load(tile.row(op.in, p) + j);
+        f[0] = function.value(z[0]);
+        function.series(z[0], table.order, f);
+        gather(tile.row(op.in, p) + j, tile.points * op.in.pitch, table.streams, z);
+        gather(tile.uniforms + op.rows + j, op.out.pitch, table.coefficients, c);
+        push_jet(table, f, c, z, y);
+        scatter(y, table.streams, tile.row(op.out, p) + j, tile.points * op.out.pitch);
+      });
+    });
+  }
+
+  LOCRES_RULE static void run(const ActivateAdjoint adjoint, const Tile<T> tile) {
+    const Activate& op = adjoint.forward;
+    const int pitch = op.out.pitch, stream_stride = tile.points * pitch;
+    with_jet(op, tile, [&](auto function, const auto table) LOCRES_INLINE {
+      Team::for_each(tile.points, op.width, [&](int p, int j) LOCRES_INLINE {
+        V z[kMaxStreams], dz[kMaxStreams], dy[kMaxStreams];
+        V c[kMaxCoefficients], dc[kMaxCoefficients], f[kMaxOrder + 2];
+        const int at = p * pitch + j;
+        z[0] = Team::load(tile.row(op.in) + at);
+        f[0] = Team::load(tile.row(op.out) + at);
+        function.series(z[0], table.order + 1, f);
+        gather(tile.row(op.in) + at, stream_stride, table.streams, z);
+        gather(tile.row(adjoint.d_out) + at, stream_stride, table.streams, dy);
+        gather(tile.uniforms + op.rows + j, pitch, table.coefficients, c);
+        pull_jet(table, f, c, z, dy, dz, dc);
+        scatter(dz, table.streams, tile.row(adjoint.d_in) + at, stream_stride);
+        if (adjoint.d_rows.exists()) {
+          scatter(dc, table.coefficients, tile.row(adjoint.d_rows, p) + j, pitch);
+        }
+      });
+    });
+  }
+
+  LOCRES_RULE static void run(const Formula op, const Tile<T> tile) {
+    Team::for_points(tile.points, [&](int begin, int end) LOCRES_INLINE {
+      for (int i = 0; i < op.instruction_count; ++i) {
+        execute(tile.instructions[i], tile.registers + i * tile.points, tile, begin, end);
+      }
+    });
+  }
+
+  LOCRES_RULE static void run(const ColumnSum op, const Tile<T> tile) {
+    const bool summed = tile.gradient_stride == 0;
+    const int run_length = summed ? tile.points : 1;
+    Team::for_each(summed ? 1 : tile.points, op.width, [&](int p, int j) LOCRES_INLINE {
+      V sum = V(0);
+      for (int i = 0; i < run_length; ++i) sum = sum + Team::load(tile.row(op.in, p + i) + j);
+      T* gradient = tile.gradient_of(p) + op.gradient + j;
+      Team::store(Team::load(gradient) + sum, gradient);
+    });
+  }
+
+ private:
+  // Calls body(function, table), with a compiled table where the planner found one.
+  template <class Body>
+  LOCRES_RULE static void with_jet(const Activate& op, const Tile<T>& tile, Body body) {
+    if (op.compiled_form >= 0) {
+      CompiledJets::visit(op.compiled_form, [&](auto table) LOCRES_INLINE { body(Tanh{}, table); });
+    } else {
+      JetTable table = op.table;
+      table.terms = tile.jet_terms + op.first_term;
+      with_activation(op.function, [&](auto function) LOCRES_INLINE { body(function, table); });
+    }
+  }
+
+  LOCRES_RULE static void gather(const T* from, int stride, int count, V* to) {
+    for (int i = 0; i < count; ++i) to[i] = Team::load(from + i * stride);
+  }
+
+  LOCRES_RULE static void scatter(const V* from, int count, T* to, int stride) {
+    for (int i = 0; i < count; ++i) Team::store(from[i], to + i * stride);
+  }
+
+  LOCRES_RULE static void execute(const Instruction& step, double* result, const Tile<T>& tile,
+                                  int begin, int end) {
+    const double* a = tile.registers + step.a * tile.points;
+    const double* b = tile.registers + step.b * tile.points;
+    const auto each = [&](auto body) LOCRES_INLINE {
+      for (int p = begin; p < end; ++p) body(p);
+    };
+    switch (step.code) {
+      case Instruction::constant: return each([&](int p) { result[p] = step.number; });
+      case Instruction::column: return each([&](int p) { result[p] = tile.column(p, step.index); });
+      case Instruction::uniform: return each([&](int p) { result[p] = tile.uniforms[step.index]; });
+      case Instruction::load:
+        return each([&](int p) { result[p] = tile.row(step.slot, p)[step.index]; });
+      case Instruction::arithmetic:
+        return with_operation(step.operation, [&](auto operation) LOCRES_INLINE {
+          each([&](int p) { result[p] = operation(a[p], b[p]); });
+        });
+      case Instruction::store:
+        return each([&](int p) { tile.row(step.slot, p)[step.index] = static_cast<T>(a[p]); });
+      case Instruction::output: return each([&](int p) { tile.output(p, step.index) = a[p]; });
+    }
+  }
+};
+
+}  // namespace locres

@@ -1,0 +1,133 @@
+#include "physics/names.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "engine/error.hpp"
+#include "kernels/jet.hpp"
+#include "physics/spelling.hpp"
+
+namespace locres {
+namespace {
+
+constexpr int kMaxOfAKind = 64;  // the bits of ExpressionNode's masks
+
+const std::vector<std::string> kFunctions{"sin",  "cos",  "tan", "exp",  "log", "sqrt", "tanh",
+                                          "sinh", "cosh", "abs", "step", "min", "max"};
+
+bool is_identifier(const std::string& name) {
+  return !name.empty() && std::isalpha(static_cast<unsigned char>(name.front())) != 0 &&
+         std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+}
+
+Expression numbered(ExpressionNode::Kind kind, int index) {
+  if (index >= kMaxOfAKind) throw InputError("there may be {} of these at most", kMaxOfAKind);
+  return make_expression({.kind = kind, .index = index});
+}
+
+}  // namespace
+
+Names::Names() { meanings_["pi"] = number(std::numbers::pi); }
+
+void Names::add(const std::string& name, Expression expression, bool takes_subscripts) {
+  if (!is_identifier(name)) {
+    throw InputError("'{}' is not a name: use a letter from a to z, then letters, digits or _", name);
+  }
+  if (meanings_.contains(name) || std::ranges::count(kFunctions, name) > 0) {
+    throw InputError("the name '{}' is already taken", name);
+  }
+  meanings_[name] = std::move(expression);
+  if (takes_subscripts) subscriptable_.push_back(name);
+  for (const auto& [declared, meaning] : meanings_) {
+    if (declared.starts_with(name)) only_reading(declared);
+  }
+}
+
+void Names::add_coordinate(const std::string& name) {
+  add(name, numbered(ExpressionNode::coordinate, static_cast<int>(coordinates_.size())), false);
+  coordinates_.push_back(name);
+}
+
+void Names::add_field(const std::string& name) {
+  add(name, numbered(ExpressionNode::field, fields_++), true);
+}
+
+void Names::add_unknown(const std::string& name) {
+  add(name, numbered(ExpressionNode::unknown, unknowns_++), false);
+}
+
+void Names::add_let(const std::string& name, Expression expression) {
+  add(name, std::move(expression), true);
+}
+
+void Names::read_subscript(std::string_view rest, Reading so_far, std::vector<Reading>& found) const {
+  if (rest.empty()) return found.push_back(std::move(so_far));
+  if (so_far.axes.size() > kMaxOrder + 2) return;  // a little past the limit gets its own message
+  for (int axis = 0; axis < std::ssize(coordinates_); ++axis) {
+    if (!rest.starts_with(coordinates_[axis])) continue;
+    Reading longer = so_far;
+    longer.axes.push_back(axis);
+    read_subscript(rest.substr(coordinates_[axis].size()), longer, found);
+  }
+}
+
+std::vector<Names::Reading> Names::readings(const std::string& name) const {
+  std::vector<Reading> found;
+  if (meanings_.contains(name)) found.push_back({name, {}});
+  for (const std::string& base : subscriptable_) {
+    if (name.size() > base.size() + 1 && name.starts_with(base) && name[base.size()] == '_') {
+      read_subscript(std::string_view(name).substr(base.size() + 1), {base, {}}, found);
+    }
+  }
+  return found;
+}
+
+Names::Reading Names::only_reading(const std::string& name) const {
+  const std::vector<Reading> found = readings(name);
+  if (found.size() == 1) return found.front();
+  if (found.empty()) {
+    std::vector<std::string> choices;
+    for (const auto& [known, meaning] : meanings_) choices.push_back(known);
+    for (const std::string& base : subscriptable_) {
+      if (!name.starts_with(base + "_")) continue;
+      throw InputError("unknown name '{}': what follows '{}_' must be coordinates; {}", name, base,
+                       suggest(name.substr(base.size() + 1), coordinates_));
+    }
+    throw InputError("unknown name '{}'; {}", name, suggest(name, choices));
+  }
+  const auto spelt_out = [&](const Reading& reading) {
+    std::string text = reading.axes.empty() ? "a name of its own" : reading.base;
+    for (const int axis : reading.axes) text = fmt::format("d({}, {})", text, coordinates_[axis]);
+    return text;
+  };
+  throw InputError("'{}' can be read as {} or as {}: rename one", name, spelt_out(found[0]),
+                   spelt_out(found[1]));
+}
+
+Expression Names::find(const std::string& name) const {
+  const Reading reading = only_reading(name);
+  Expression expression = meanings_.at(reading.base);
+  for (const int axis : reading.axes) {
+    expression = make_expression({.kind = ExpressionNode::derivative, .index = axis, .a = expression});
+  }
+  return expression;
+}
+
+int Names::axis(const std::string& name) const {
+  const auto found = std::ranges::find(coordinates_, name);
+  if (found == coordinates_.end()) {
+    throw InputError("'{}' is not a coordinate; {}", name, suggest(name, coordinates_));
+  }
+  return static_cast<int>(found - coordinates_.begin());
+}
+
+Function Names::function(const std::string& name) {
+  for (int i = 0; i < Functions::size && std::ranges::count(kFunctions, name) > 0; ++i) {
+    bool matches = false;
+    Functions::visit(Function(i), [&](auto f) { matches = name == f.name; });
+    if (matches) return Function(i);
+  }
+  throw InputError("unknown function '{}'; {}", name, suggest(name, kFunctions));
+}
+
+}  // namespace locres

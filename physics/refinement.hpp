@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/fused.hpp"
+#include "physics/pinn.hpp"
+
+namespace locres {
+
+// Residual-based adaptive refinement (RAR): draws fresh candidates, scores them by their residuals,
+// and adds the worst to the residual points. Scores and selection stay on the device.
+class Refinement {
+ public:
+  Refinement(const Pinn& pinn, const Tensor& parameters);
+  void refine(int step, Points& residual_points);
+
+ private:
+  const Problem& problem_;
+  std::shared_ptr<Points> candidates_;
+  FusedValues scores_;
+};
+
+}  // namespace locres

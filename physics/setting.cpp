@@ -1,0 +1,145 @@
+#include "physics/setting.hpp"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "physics/parser.hpp"
+#include "physics/spelling.hpp"
+
+namespace locres {
+
+using Pointer = Json::json_pointer;
+
+Json parse_json(const std::string& text, const std::string& file) {
+  constexpr int max_depth = 32;
+  std::vector<std::set<std::string>> open_objects;
+  const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth > max_depth) throw InputError("{}: brackets are nested over {} deep", file, max_depth);
+    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
+    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
+    if (event == Json::parse_event_t::key && !open_objects.back().insert(parsed).second) {
+      throw InputError("{}: the key {} appears twice in one object", file, parsed.dump());
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, check, true, true);
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    throw InputError("{}: {}", file, message.substr(message.find("] ") + 2));  // past the error's id
+  }
+}
+
+Setting Setting::operator[](const std::string& key) const {
+  if (exists() && !json().is_object()) expected("an object, {...}");
+  Setting member = *this;
+  member.pointer_ = (Pointer(pointer_) / key).to_string();
+  member.label_ += label_.empty() ? key : "." + key;
+  return member;
+}
+
+bool Setting::exists() const { return document_->contains(Pointer(pointer_)); }
+bool Setting::is_text() const { return exists() && json().is_string(); }
+
+const Json& Setting::json() const {
+  if (!exists()) fail("this key is required");
+  return document_->at(Pointer(pointer_));
+}
+
+void Setting::allow(const std::vector<std::string>& keys) const {
+  for (const std::string& key : this->keys()) {
+    if (std::ranges::count(keys, key) == 0) {
+      fail(fmt::format("unknown key '{}'; {}", key, suggest(key, keys)));
+    }
+  }
+}
+
+std::vector<std::string> Setting::keys() const {
+  if (!exists()) return {};
+  if (!json().is_object()) expected("an object, {...}");
+  std::vector<std::string> keys;
+  for (const auto& member : json().items()) keys.push_back(member.key());
+  return keys;
+}
+
+std::vector<Setting> Setting::items() const {
+  if (!exists()) return {};
+  if (!json().is_array()) expected("a list, [...]");
+  std::vector<Setting> items(json().size(), *this);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    items[i].pointer_ += fmt::format("/{}", i);
+    items[i].label_ += fmt::format("[{}]", i);
+  }
+  return items;
+}
+
+std::string Setting::text() const {
+  if (!json().is_string()) expected("text in quotes");
+  return json();
+}
+
+Expression Setting::expression() const {
+  if (json().is_number()) return locres::number(json());
+  if (!json().is_string()) expected("a number or an expression");
+  return blame([&] { return parse_expression(json(), *names_); });
+}
+
+double Setting::number() const {
+  const Expression parsed = expression();
+  if (parsed->kind != ExpressionNode::number) expected("a constant");
+  return parsed->value;
+}
+
+int Setting::integer(int least, int most) const {
+  const double value = number();
+  if (value != std::floor(value) || value < least || value > most) {
+    expected(fmt::format("a whole number from {} to {}", least, most));
+  }
+  return static_cast<int>(value);
+}
+
+Path Setting::path() const {
+  if (text().empty()) expected("a file's name");
+  Path resolved = absolute(file_->parent_path() / text());
+  (*document_)[Pointer(pointer_)] = resolved.string();
+  return resolved;
+}
+
+void Setting::default_to(const Json& value) const {
+  if (!exists()) (*document_)[Pointer(pointer_)] = value;
+}
+
+void Setting::read(bool& value) const {
+  default_to(value);
+  if (!json().is_boolean()) expected("true or false");
+  value = json();
+}
+
+void Setting::read(int& value, int least, int most) const {
+  default_to(value);
+  value = integer(least, most);
+}
+
+void Setting::read(double& value, double least, double most) const {
+  default_to(value);
+  value = number();
+  if (value < least || value > most) expected(fmt::format("a number from {:g} to {:g}", least, most));
+}
+
+void Setting::read(std::string& value, const std::vector<std::string>& choices) const {
+  default_to(value);
+  value = text();
+  if (std::ranges::count(choices, value) == 0) {
+    fail(fmt::format("unknown choice '{}'; {}", value, suggest(value, choices)));
+  }
+}
+
+std::string Setting::place() const { return file_->string() + (label_.empty() ? "" : ": " + label_); }
+
+void Setting::fail(const std::string& cause) const { throw InputError("{}: {}", place(), cause); }
+
+void Setting::expected(const std::string& what) const {
+  fail(fmt::format("expected {}, not {:.60}", what, json().dump(-1, ' ', true)));
+}
+
+}  // namespace locres
