@@ -27,9 +27,34 @@ find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
 
+if(LOCRES_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+  find_package(CUDAToolkit 12 QUIET) # C++20 needs CUDA 12
+  if(CMAKE_CUDA_COMPILER AND CUDAToolkit_FOUND)
+    # Machine code for the H100, and PTX that the driver compiles for any other card from sm_75.
+    if(NOT DEFINED ENV{CUDAARCHS})
+      set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "GPUs to compile for")
+    endif()
+    enable_language(CUDA)
+    # Debian 12's CMake does not know this flag yet.
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  else()
+    message(STATUS "No nvcc of CUDA 12 or later: building for the CPU only")
+    set(LOCRES_CUDA OFF)
+  endif()
+endif()
+
 # Each folder depends only on those before it.
 add_subdirectory(kernels)
 add_subdirectory(engine)
 add_subdirectory(model)
 add_subdirectory(physics)
 add_subdirectory(experiments)
+
+if(LOCRES_TESTS)
+  enable_testing()
+  add_subdirectory(bench)
+  add_subdirectory(tests)
+endif()

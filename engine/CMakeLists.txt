@@ -3,5 +3,3 @@ add_library(locres_engine
   ops.cpp parameters.cpp plan.cpp points.cpp program_writer.cpp tape.cpp tensor.cpp textbook.cpp
   trace.cpp)
 target_link_libraries(locres_engine PUBLIC locres_kernels PRIVATE ${CMAKE_DL_LIBS})
-set_property(SOURCE device.cpp PROPERTY COMPILE_DEFINITIONS
-  LOCRES_CUDA_MODULE="$<$<TARGET_EXISTS:locres_cuda>:liblocres_cuda.so>")

@@ -2,8 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <string_view>
-
 #include "engine/error.hpp"
 #include "kernels/cpu/backend.hpp"
 #include "kernels/cuda/module.hpp"
@@ -14,15 +12,15 @@ namespace {
 // The CUDA back end is a module because merely loading cuBLAS costs more than a small run. It is
 // never unloaded: tensors hold its deleters.
 Device open_cuda() {
-  if (std::string_view(LOCRES_CUDA_MODULE).empty()) {
-    throw std::runtime_error("locres was built without CUDA");
-  }
   if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) {
     throw std::runtime_error("no NVIDIA driver is installed");
   }
-  void* module = dlopen(LOCRES_CUDA_MODULE, RTLD_NOW);
+  void* module = dlopen("liblocres_cuda.so", RTLD_NOW);
   void* entry = module != nullptr ? dlsym(module, "locres_open_cuda") : nullptr;
-  if (entry == nullptr) throw std::runtime_error(dlerror());
+  if (entry == nullptr) {
+    throw std::runtime_error(fmt::format(
+        "the CUDA module, which is built if nvcc is on the PATH, did not load ({})", dlerror()));
+  }
   return Device(reinterpret_cast<decltype(&locres_open_cuda)>(entry)());
 }
 

@@ -15,7 +15,8 @@ void write(const Path& path, std::string_view bytes, std::ios::openmode mode) {
   std::ofstream file(path, std::ios::binary | mode);
   file << bytes;
   file.close();
-  if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+  if (!file)
+    throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
 }
 
 }  // namespace

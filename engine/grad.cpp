@@ -55,7 +55,8 @@ std::vector<Var> grad(const std::vector<Seed>& seeds, const std::vector<Var>& in
   const auto accumulate = [&](Var var, Var share) {
     adjoints[var.id] = adjoints[var.id] ? adjoints[var.id] + share : share;
   };
-  for (const auto& [output, adjoint] : seeds) accumulate(output, broadcast(adjoint, output.shape()));
+  for (const auto& [output, adjoint] : seeds)
+    accumulate(output, broadcast(adjoint, output.shape()));
 
   // Backwards along the tape, a node's adjoint is complete before it is passed on.
   for (auto y = nodes.rbegin(); y != nodes.rend(); ++y) {

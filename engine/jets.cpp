@@ -82,7 +82,8 @@ Streams::Streams(const std::set<Derivative>& needed, const std::set<Derivative>&
     return std::tuple(axes, -reach[axis], axis, derivative);
   };
   std::ranges::sort(single, {}, place);
-  std::ranges::sort(summed, {}, [&](const auto& d) { return std::pair(order_of(d) < 2, place(d)); });
+  std::ranges::sort(summed, {},
+                    [&](const auto& d) { return std::pair(order_of(d) < 2, place(d)); });
 }
 
 int Streams::index_of(const Derivative& derivative) const {

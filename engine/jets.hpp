@@ -20,7 +20,8 @@ bool is_below(const Derivative& part, const Derivative& whole);
 struct Streams {
   // The chain rule for a derivative needs all that lie below it, so those are added. If any are
   // `summed`, one last stream carries their weighted sum in place of a stream for each.
-  explicit Streams(const std::set<Derivative>& needed = {}, const std::set<Derivative>& summed = {});
+  explicit Streams(const std::set<Derivative>& needed = {},
+                   const std::set<Derivative>& summed = {});
 
   int count() const { return static_cast<int>(single.size()) + (summed.empty() ? 0 : 1); }
   int index_of(const Derivative& derivative) const;

@@ -101,7 +101,8 @@ void lower_formula(const Trace& trace, const std::map<int, Value>& fields, std::
     }
   }
   const Value d_uniforms = writer.allocate(uniform_count, {0});
-  for (int i = 0; i < uniform_count; ++i) store_adjoint(stand_ins[uniforms[i]], d_uniforms->slot, i);
+  for (int i = 0; i < uniform_count; ++i)
+    store_adjoint(stand_ins[uniforms[i]], d_uniforms->slot, i);
   writer.formula(assemble(sources, sinks));
   if (uniform_count > 0) writer.accumulate(d_uniforms, uniforms, 1);
 }

@@ -143,7 +143,8 @@ class NetworkLowering {
     const int size = part.width();
     std::vector<double> diagonal(Shape{size, size}.size());
     for (std::size_t i = 0; i < diagonal.size(); i += size + 1) diagonal[i] = part.factor;
-    const Var scaling = size == 1 ? tape_.constant(part.factor) : tape_.leaf({size, size}, diagonal);
+    const Var scaling =
+        size == 1 ? tape_.constant(part.factor) : tape_.leaf({size, size}, diagonal);
     return pad(scaling, part.first_column, width);
   }
 
@@ -208,13 +209,15 @@ class NetworkLowering {
     });
     if (!in.is_ramp()) return plain(writer_.activate(function, write_out(in, true), demand_));
     const Part& x = in.parts.front();
-    return plain(writer_.encode(function, {x.axis, x.origin, weights_of(x, in.width), in.bias}, demand_));
+    return plain(
+        writer_.encode(function, {x.axis, x.origin, weights_of(x, in.width), in.bias}, demand_));
   }
 
   // Computes the sum into a slot, and replaces the note with that slot.
   Value write_out(Affine& form, bool on_all_streams = false) {
     const Value& first = form.parts.front().value;
-    if (first && form.is_plain() && (!on_all_streams || first->streams == all_streams_)) return first;
+    if (first && form.is_plain() && (!on_all_streams || first->streams == all_streams_))
+      return first;
 
     std::vector<Summand> summands;
     std::set<int> streams;

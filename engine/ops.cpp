@@ -10,13 +10,13 @@ namespace {
 void require_fit(bool fits, const char* op, Var a, Var b) {
   if (a.tape != b.tape) throw std::invalid_argument("the operands are on different tapes");
   if (fits) return;
-  throw std::invalid_argument(fmt::format("cannot {} {} × {} and {} × {}", op, a.shape().rows,
+  throw std::invalid_argument(fmt::format("{}: {} × {} does not fit {} × {}", op, a.shape().rows,
                                           a.shape().columns, b.shape().rows, b.shape().columns));
 }
 
 Var binary(Arithmetic::Kind kind, Var a, Var b) {
   const auto joint = [&](int m, int n) {
-    require_fit(m == n || m == 1 || n == 1, "combine", a, b);
+    require_fit(m == n || m == 1 || n == 1, "element-wise op", a, b);
     return m == 1 ? n : m;
   };
   const Shape shape{joint(a.shape().rows, b.shape().rows),
@@ -53,7 +53,7 @@ Var pow(Var base, Var exponent) {
 }
 
 Var matmul(Var a, Var b) {
-  require_fit(a.shape().columns == b.shape().rows, "multiply", a, b);
+  require_fit(a.shape().columns == b.shape().rows, "matmul", a, b);
   return a.tape->record({Op::matmul, {a.shape().rows, b.shape().columns}, a.id, b.id});
 }
 
@@ -95,6 +95,9 @@ Var concat(const std::vector<Var>& parts) {
 Var broadcast(Var x, Shape shape) { return x * x.constant(1, shape); }
 
 Var sum(Var x, Shape shape) {
+  require_fit((shape.rows == 1 || shape.rows == x.shape().rows) &&
+                  (shape.columns == 1 || shape.columns == x.shape().columns),
+              "sum", x, x.constant(0, shape));
   if (shape.rows != x.shape().rows) x = matmul(x.constant(1, {1, x.shape().rows}), x);
   if (shape.columns != x.shape().columns) x = matmul(x, x.constant(1, {x.shape().columns, 1}));
   return x;

@@ -65,9 +65,10 @@ Job Plan::prepare_sweep(bool gradient_per_point) {
   for (const Packing::Entry& entry : uniforms_.entries()) {
     packing.push_back({entry.view(uniform_values_), entry.var});
   }
-  return in_sequence(replay(packing),
-                     device->prepare({tape_.precision(), passes_, uniform_values_.data(),
-                                      sweep_gradient_.data(), gradient_.size(), gradient_per_point}));
+  return in_sequence(
+      replay(packing),
+      device->prepare({tape_.precision(), passes_, uniform_values_.data(), sweep_gradient_.data(),
+                       gradient_.size(), gradient_per_point}));
 }
 
 std::vector<Seed> Plan::seeds(const Tensor& row) {

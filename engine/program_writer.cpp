@@ -62,7 +62,8 @@ Value ProgramWriter::encode(Function function, const Ramp& ramp, const Trace::De
   const auto add_gain = [&](const Derivative& derivative, int stream, Var coefficient) {
     const int order = order_of(derivative);
     if (derivative[ramp.axis] != order || (function == function_id<Identity> && order > 1)) return;
-    op.gains[op.gain_count++] = {static_cast<int>(streams.size()) - (streams.back() == stream), order};
+    op.gains[op.gain_count++] = {static_cast<int>(streams.size()) - (streams.back() == stream),
+                                 order};
     if (streams.back() != stream) streams.push_back(stream);
     op.order = std::max(op.order, order);
     rows.push_back(coefficient * pow(ramp.slope, ramp.slope.constant(order)));
@@ -99,14 +100,15 @@ Value ProgramWriter::activate(Function function, const Value& in, const Trace::D
 
   const Value out = allocate(in->width, in->streams, in->trained || any_trained(rows));
   const bool is_tanh = function == function_id<Tanh>;
-  const Activate op{.function = function,
-                    .width = in->width,
-                    .table = rule.table,
-                    .first_term = static_cast<int>(program_.jet_terms.size()),
-                    .compiled_form = is_tanh ? CompiledJets::find(rule.table.streams, rule.terms) : -1,
-                    .rows = uniforms_.place(rows, out->slot.pitch),
-                    .out = out->slot,
-                    .in = in->slot};
+  const Activate op{
+      .function = function,
+      .width = in->width,
+      .table = rule.table,
+      .first_term = static_cast<int>(program_.jet_terms.size()),
+      .compiled_form = is_tanh ? CompiledJets::find(rule.table.streams, rule.terms) : -1,
+      .rows = uniforms_.place(rows, out->slot.pitch),
+      .out = out->slot,
+      .in = in->slot};
   program_.jet_terms.insert(program_.jet_terms.end(), rule.terms.begin(), rule.terms.end());
   program_.ops.emplace_back(op);
 
@@ -137,13 +139,15 @@ Value ProgramWriter::sum(const std::vector<Summand>& summands, Var bias, int wid
     for (const Summand& summand : summands) {
       const auto& [value, weights, factor] = summand;
       if (weights && weights.trained()) write_weight_gradient(summand, *d_out);
-      if (value->trained) value->adjoint.push_back({d_out, weights ? transpose(weights) : Var{}, factor});
+      if (value->trained)
+        value->adjoint.push_back({d_out, weights ? transpose(weights) : Var{}, factor});
     }
   });
   return out;
 }
 
-void ProgramWriter::write_sum(const std::vector<Summand>& summands, Var bias, const TileValue& out) {
+void ProgramWriter::write_sum(const std::vector<Summand>& summands, Var bias,
+                              const TileValue& out) {
   // Where each stream's sum so far lies. A plain summand is not copied: the next op reads it as
   // its addend, which is how a skip connection costs nothing.
   struct Partial {

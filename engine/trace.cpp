@@ -140,7 +140,8 @@ Trace trace(Tape& tape, const Weights& weights, const Model& model, const Equati
     for (const auto& [var, meaning] : symbols) {
       trace.symbols[var] = {network, meaning.index, streams.index_of(meaning.derivative)};
     }
-    for (const auto& [output, var] : sums) trace.symbols[var] = {network, output, streams.sum_index()};
+    for (const auto& [output, var] : sums)
+      trace.symbols[var] = {network, output, streams.sum_index()};
   }
   for (const auto& [var, meaning] : symbols_of(-1)) trace.symbols[var] = {-1, meaning.index};
   return trace;

@@ -24,7 +24,8 @@ std::string exact_grid() {
 int burgers(const ExperimentFlags& flags) {
   ProblemFile file("burgers.json", kBurgersProblem);
   RunFolder folder(flags.out, "burgers");
-  const Path data = flags.data.empty() ? folder.add_input("cole_hopf.csv", exact_grid()) : flags.data;
+  const Path data =
+      flags.data.empty() ? folder.add_input("cole_hopf.csv", exact_grid()) : flags.data;
   file.document["data"][0].update(observations_in(data));
   file.document["reference"] = observations_in(data);
   apply_experiment_flags(file.document, flags, 8);
@@ -35,5 +36,7 @@ int burgers(const ExperimentFlags& flags) {
 }  // namespace locres
 
 int main(int argc, char** argv) {
-  return locres::run_experiment(argc, argv, "Identifies both coefficients of Burgers' equation from 2,000 observations.", locres::burgers);
+  return locres::run_experiment(
+      argc, argv, "Identifies both coefficients of Burgers' equation from 2,000 observations.",
+      locres::burgers);
 }

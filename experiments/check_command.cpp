@@ -19,12 +19,14 @@ Loss loss_on(const Pinn& pinn, const std::vector<PointSet>& sets, const Device& 
 }  // namespace
 
 int check_command(const TrainFlags& flags) {
-  ProblemFile file = flags.problem.empty() ? ProblemFile("ekdv.json", kEkdvProblem) : ProblemFile(flags.problem);
+  ProblemFile file =
+      flags.problem.empty() ? ProblemFile("ekdv.json", kEkdvProblem) : ProblemFile(flags.problem);
   const Pinn pinn(configure(file, flags));
   const Device device = choose_device(flags), cpu = open_device("cpu", flags.threads).device;
   std::vector<PointSet> sets = make_dataset(pinn, cpu).sets;
   std::erase_if(sets, [](const PointSet& set) { return set.count() == 0; });
-  for (PointSet& set : sets) set.rows.resize(Shape{std::min(set.count(), kPointsPerSet), set.columns}.size());
+  for (PointSet& set : sets)
+    set.rows.resize(Shape{std::min(set.count(), kPointsPerSet), set.columns}.size());
 
   const Model& model = pinn.model();
   const std::vector<double> start = initial_state(pinn).parameters;
@@ -39,7 +41,8 @@ int check_command(const TrainFlags& flags) {
     const auto compare = [&](const std::string& what, const auto& found, const auto& expected) {
       const double error = relative_difference(found, expected);
       const bool within = error <= limit;  // false for NaN
-      fmt::print("{}  {:8.1e}  {:<6}  {}\n", name_of(precision), error, within ? "ok" : "FAILED", what);
+      fmt::print("{}  {:8.1e}  {:<6}  {}\n", name_of(precision), error, within ? "ok" : "FAILED",
+                 what);
       passed = passed && within;
     };
 
@@ -58,10 +61,13 @@ int check_command(const TrainFlags& flags) {
     const std::size_t split = pinn.first_weighting_parameter();
     compare("gradient", std::span(gradient).first(split), std::span(exact.gradient).first(split));
     if (split < gradient.size()) {
-      compare("gradient of the loss weights", std::span(gradient).subspan(split), std::span(exact.gradient).subspan(split));
+      compare("gradient of the loss weights", std::span(gradient).subspan(split),
+              std::span(exact.gradient).subspan(split));
     }
   }
-  if (!passed) throw std::runtime_error("the fused path and the tape differ by over 1e-4 in f32 or 1e-10 in f64");
+  if (!passed)
+    throw std::runtime_error(
+        "the fused path and the tape differ by over 1e-4 in f32 or 1e-10 in f64");
   return 0;
 }
 

@@ -13,22 +13,26 @@ void add_device_flags(CLI::App& app, DeviceFlags& flags) {
   app.add_option("--device", flags.device, "auto takes a GPU if there is one")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
   app.add_option("--precision", flags.precision)->check(CLI::IsMember({"f32", "f64"}));
-  app.add_option("--threads", flags.threads, "CPU threads (default: all cores)")->check(CLI::Range(1, 1024));
+  app.add_option("--threads", flags.threads, "CPU threads (default: all cores)")
+      ->check(CLI::Range(1, 1024));
   app.add_flag("--quiet", flags.quiet, "Print only results and errors");
 }
 
 void add_problem_flags(CLI::App& app, TrainFlags& flags) {
   app.add_option("--seed", flags.seed, "Seeds the weights, the points and the noise");
   app.add_option("--model", flags.model)->check(CLI::IsMember({"locres", "resnet", "rbf", "pinn"}));
-  app.add_option("--set", flags.sets, "Change a key of the problem, as in model.width=64 (repeatable)")
+  app.add_option("--set", flags.sets,
+                 "Change a key of the problem, as in model.width=64 (repeatable)")
       ->type_name("KEY=JSON")
       ->allow_extra_args(false);
   add_device_flags(app, flags);
 }
 
 void add_train_flags(CLI::App& app, TrainFlags& flags) {
-  app.add_option("--out", flags.out, "The run folder (default: a new one under runs/)")->type_name("DIR");
-  app.add_option("--steps", flags.steps, "Training steps in all")->check(CLI::Range(0, 1'000'000'000));
+  app.add_option("--out", flags.out, "The run folder (default: a new one under runs/)")
+      ->type_name("DIR");
+  app.add_option("--steps", flags.steps, "Training steps in all")
+      ->check(CLI::Range(0, 1'000'000'000));
   add_problem_flags(app, flags);
 }
 
@@ -36,7 +40,8 @@ int run(CLI::App& app, int argc, char** argv, const std::function<int()>& comman
   try {
     app.parse(argc, argv);
     const int status = command();
-    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the results");
+    if (std::fflush(stdout) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write the results");
     return status;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadInput;
@@ -54,7 +59,8 @@ int run(CLI::App& app, int argc, char** argv, const std::function<int()>& comman
 }  // namespace
 
 int run_locres(int argc, char** argv, const Commands& commands) {
-  CLI::App app("Solves differential equations, and fits their unknowns, with neural networks.", "locres");
+  CLI::App app("Solves differential equations, and fits their unknowns, with neural networks.",
+               "locres");
   app.require_subcommand(1);
 
   TrainFlags problem_flags;
@@ -65,14 +71,17 @@ int run_locres(int argc, char** argv, const Commands& commands) {
   PredictFlags predict_flags;
   CLI::App& predict = *app.add_subcommand("predict", "Evaluate a trained run, as CSV");
   predict.add_option("run", predict_flags.run, "A run folder")->required()->type_name("DIR");
-  predict.add_option("--points", predict_flags.points, "A CSV file with a column for each coordinate")
+  predict
+      .add_option("--points", predict_flags.points, "A CSV file with a column for each coordinate")
       ->required()
       ->type_name("FILE");
-  predict.add_option("--what", predict_flags.what, "Expressions, as in \"u,u_x\" (default: the fields)");
+  predict.add_option("--what", predict_flags.what,
+                     "Expressions, as in \"u,u_x\" (default: the fields)");
   add_device_flags(predict, predict_flags);
 
   CLI::App& check = *app.add_subcommand("check", "Compare the fused path with the float64 tape");
-  check.add_option("problem", problem_flags.problem, "Default: the paper's EKdV problem")->type_name("PROBLEM.json");
+  check.add_option("problem", problem_flags.problem, "Default: the paper's EKdV problem")
+      ->type_name("PROBLEM.json");
   add_problem_flags(check, problem_flags);
 
   return run(app, argc, argv, [&] {
@@ -87,8 +96,10 @@ int run_experiment(int argc, char** argv, const std::string& about,
   ExperimentFlags flags;
   app.add_option("--recipe", flags.recipe, "The paper's network, points and optimiser")
       ->check(CLI::IsMember({"paper"}));
-  app.add_option("--data", flags.data, "Observations of u over x and t: a MATLAB or CSV file")->type_name("FILE");
-  app.add_option("--noise", flags.noise, "Noise on conditions and data, as a share of their deviation");
+  app.add_option("--data", flags.data, "Observations of u over x and t: a MATLAB or CSV file")
+      ->type_name("FILE");
+  app.add_option("--noise", flags.noise,
+                 "Noise on conditions and data, as a share of their deviation");
   add_train_flags(app, flags);
   return run(app, argc, argv, [&] { return experiment(flags); });
 }

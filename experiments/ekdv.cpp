@@ -14,16 +14,20 @@ struct Crest {
 // The highest point of a grid, then Newton's method on u_x = 0.
 Crest find_crest(const Pinn& pinn, const Tensor& parameters, const Expression& u, double t) {
   const Interval side = pinn.problem().domain.sides[0];
-  const auto along_x = [](const Expression& e) { return make_expression({.kind = ExpressionNode::derivative, .a = e}); };
+  const auto along_x = [](const Expression& e) {
+    return make_expression({.kind = ExpressionNode::derivative, .a = e});
+  };
   constexpr int samples = 1000;
   std::vector<double> line;
-  for (int i = 0; i <= samples; ++i) line.insert(line.end(), {std::lerp(side.lower, side.upper, 1.0 * i / samples), t});
+  for (int i = 0; i <= samples; ++i)
+    line.insert(line.end(), {std::lerp(side.lower, side.upper, 1.0 * i / samples), t});
   const std::vector<double> heights = pinn.evaluate({u}, line, parameters);
   Crest crest{line[2 * (std::ranges::max_element(heights) - heights.begin())]};
 
   const double spacing = (side.upper - side.lower) / samples;
   for (int i = 0; i < 4; ++i) {
-    const auto jet = pinn.evaluate({u, along_x(u), along_x(along_x(u))}, std::vector{crest.x, t}, parameters);
+    const auto jet =
+        pinn.evaluate({u, along_x(u), along_x(along_x(u))}, std::vector{crest.x, t}, parameters);
     crest = {crest.x - std::clamp(jet[1] / jet[2], -spacing, spacing), jet[0]};
   }
   return crest;
@@ -40,7 +44,8 @@ std::map<std::string, double> wave_errors(const Pinn& pinn, const Tensor& parame
   };
   const auto [height, speed] = measure("u");
   const auto [true_height, true_speed] = measure("wave");
-  return {{"peak_height", 100 * std::abs(height / true_height - 1)}, {"speed", 100 * std::abs(speed / true_speed - 1)}};
+  return {{"peak_height", 100 * std::abs(height / true_height - 1)},
+          {"speed", 100 * std::abs(speed / true_speed - 1)}};
 }
 
 int ekdv(const ExperimentFlags& flags) {
@@ -55,5 +60,6 @@ int ekdv(const ExperimentFlags& flags) {
 }  // namespace locres
 
 int main(int argc, char** argv) {
-  return locres::run_experiment(argc, argv, "Solves the extended KdV equation for a solitary wave.", locres::ekdv);
+  return locres::run_experiment(argc, argv, "Solves the extended KdV equation for a solitary wave.",
+                                locres::ekdv);
 }

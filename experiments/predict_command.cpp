@@ -34,9 +34,11 @@ int predict_command(const PredictFlags& flags) {
 
   const std::size_t dimensions = domain.dimensions(), count = points.size() / dimensions;
   std::size_t outside = 0;
-  for (std::size_t i = 0; i < count; ++i) outside += domain.contains(std::span(points).subspan(i * dimensions)) ? 0 : 1;
+  for (std::size_t i = 0; i < count; ++i)
+    outside += domain.contains(std::span(points).subspan(i * dimensions)) ? 0 : 1;
   if (outside > 0) {
-    fmt::print(stderr, "note: {} of {} points lie outside the domain that was trained on\n", outside, count);
+    fmt::print(stderr, "note: {} of {} points lie outside the domain that was trained on\n",
+               outside, count);
   }
 
   const Tensor parameters =

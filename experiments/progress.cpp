@@ -26,7 +26,9 @@ std::string clock_time(double seconds) {
 }  // namespace
 
 Progress::Progress(const Pinn& pinn)
-    : pinn_(pinn), steps_(pinn.problem().training.steps()), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+    : pinn_(pinn),
+      steps_(pinn.problem().training.steps()),
+      on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Progress::~Progress() {
   if (lines_drawn_ > 0) write("\n");
@@ -38,9 +40,11 @@ void Progress::on_log(const LogEntry& entry) {
     figures_.push_back(fmt::format("{} {:.2e}", pinn_.terms()[i], entry.loss.terms[i]));
   }
   for (std::size_t i = 0; i < entry.unknowns.size(); ++i) {
-    figures_.push_back(fmt::format("{} {:.5g}", pinn_.problem().unknowns[i].name, entry.unknowns[i]));
+    figures_.push_back(
+        fmt::format("{} {:.5g}", pinn_.problem().unknowns[i].name, entry.unknowns[i]));
   }
-  if (on_terminal_ || entry.step == 0 || entry.step == steps_ || Clock::now() - shown_ > 5s) show(entry.step);
+  if (on_terminal_ || entry.step == 0 || entry.step == steps_ || Clock::now() - shown_ > 5s)
+    show(entry.step);
 }
 
 void Progress::on_step(int step) {

@@ -25,11 +25,13 @@ struct Record {
   }
   void append_to(const Path& file, int step, bool has_header) {
     names.insert(names.begin(), "step");
-    append_to_file(file, fmt::format("{}{},{}", has_header ? "" : csv_header(names), step, csv_rows(1, {values})));
+    append_to_file(file, fmt::format("{}{},{}", has_header ? "" : csv_header(names), step,
+                                     csv_rows(1, {values})));
   }
 };
 
-std::string collocation_points(const Box& domain, const Dataset& dataset, const TrainingState& state) {
+std::string collocation_points(const Box& domain, const Dataset& dataset,
+                               const TrainingState& state) {
   std::vector<std::string> names = domain.names;
   names.emplace_back("point_set");
   std::string text = csv_header(names);
@@ -47,15 +49,19 @@ std::string collocation_points(const Box& domain, const Dataset& dataset, const 
 
 std::string prediction(const Pinn& pinn, const Samples& reference, const Tensor& parameters) {
   const Problem& problem = pinn.problem();
-  const std::vector<Quantity>& quantities = reference.count > 0 ? reference.quantities : problem.fields;
-  const std::vector<double> points =
-      reference.count > 0 ? reference.coordinates : problem.domain.grid(problem.domain.default_grid());
+  const std::vector<Quantity>& quantities =
+      reference.count > 0 ? reference.quantities : problem.fields;
+  const std::vector<double> points = reference.count > 0
+                                         ? reference.coordinates
+                                         : problem.domain.grid(problem.domain.default_grid());
   std::vector<std::string> names = problem.domain.names;
   for (const Quantity& quantity : quantities) names.push_back(quantity.name);
-  for (const Quantity& quantity : reference.quantities) names.push_back("reference:" + quantity.name);
+  for (const Quantity& quantity : reference.quantities)
+    names.push_back("reference:" + quantity.name);
   return csv_header(names) +
          csv_rows(points.size() / problem.domain.dimensions(),
-                  {points, pinn.evaluate(expressions_of(quantities), points, parameters), reference.values});
+                  {points, pinn.evaluate(expressions_of(quantities), points, parameters),
+                   reference.values});
 }
 
 }  // namespace
@@ -63,12 +69,14 @@ std::string prediction(const Pinn& pinn, const Samples& reference, const Tensor&
 RunFolder::RunFolder(const Path& out, const std::string& name) : path_(out) {
   try {
     if (out.empty()) {
-      const std::string stem = fmt::format("runs/{}-{:%Y%m%d-%H%M%S}", name, fmt::localtime(std::time(nullptr)));
+      const std::string stem =
+          fmt::format("runs/{}-{:%Y%m%d-%H%M%S}", name, fmt::localtime(std::time(nullptr)));
       path_ = stem;
       for (int n = 2; !create_directories(path_); ++n) path_ = fmt::format("{}-{}", stem, n);
       undo_.push_back(path_);
     } else if (exists(out) && !(is_directory(out) && is_empty(out))) {
-      throw InputError("{} already exists, and is never overwritten: choose another --out", out.string());
+      throw InputError("{} already exists, and is never overwritten: choose another --out",
+                       out.string());
     } else if (create_directories(out)) {
       undo_.push_back(out);
     }

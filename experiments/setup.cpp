@@ -9,14 +9,16 @@ namespace {
 
 // `key` is a path as errors print it, training.stages[0].rate, or with dots alone.
 void set_key(Json& document, const std::string& key, const Json& value) {
-  std::string pointer = "/" + boost::replace_all_copy(boost::replace_all_copy(key, "~", "~0"), "/", "~1");
+  std::string pointer =
+      "/" + boost::replace_all_copy(boost::replace_all_copy(key, "~", "~0"), "/", "~1");
   std::erase(pointer, ']');
   std::ranges::replace_if(pointer, [](char c) { return c == '.' || c == '['; }, '/');
   try {
     const Json::json_pointer place(pointer);
     // A list may grow by one; a wild index would fill the memory with nulls.
     for (Json::json_pointer p = place; !p.empty(); p = p.parent_pointer()) {
-      if (p.back().size() > 3 && std::ranges::all_of(p.back(), ::isdigit)) throw InputError("{}: no list is this long", key);
+      if (p.back().size() > 3 && std::ranges::all_of(p.back(), ::isdigit))
+        throw InputError("{}: no list is this long", key);
     }
     document[place] = value;
   } catch (const Json::exception&) {
@@ -66,7 +68,8 @@ Problem configure(ProblemFile& file, const TrainFlags& flags) {
 
 Device choose_device(const DeviceFlags& flags) {
   const auto [device, why_not_cuda] = open_device(flags.device, flags.threads);
-  tell(flags, "device: " + device->description() + (why_not_cuda.empty() ? "" : ", as " + why_not_cuda));
+  tell(flags,
+       "device: " + device->description() + (why_not_cuda.empty() ? "" : ", as " + why_not_cuda));
   return device;
 }
 

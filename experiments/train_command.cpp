@@ -35,7 +35,8 @@ Json summarise(const Pinn& pinn, const TrainingResult& result, const Tensor& par
   for (const Unknown& unknown : pinn.problem().unknowns) {
     const double value = last.unknowns[unknowns.size()];
     Json& entry = unknowns[unknown.name] = {{"value", value}};
-    if (unknown.truth && *unknown.truth != 0) entry["error_percent"] = 100 * std::abs(value / *unknown.truth - 1);
+    if (unknown.truth && *unknown.truth != 0)
+      entry["error_percent"] = 100 * std::abs(value / *unknown.truth - 1);
   }
   for (const std::string& term : pinn.terms()) terms[term] = last.loss.terms[pinn.term(term)];
   return {{"format", kFormatVersion},
@@ -65,20 +66,25 @@ void print_results(const Json& summary, const Path& folder) {
   for (const auto& unknown : summary["unknowns"].items()) {
     const Json& entry = unknown.value();
     fmt::print("{} = {:.6g}{}\n", unknown.key(), number(entry["value"]),
-               entry.contains("error_percent") ? fmt::format(", off by {:.3g}%", number(entry["error_percent"])) : "");
+               entry.contains("error_percent")
+                   ? fmt::format(", off by {:.3g}%", number(entry["error_percent"]))
+                   : "");
   }
   const Json extra = summary.value("errors_percent", Json::object());
-  for (const auto& error : extra.items()) fmt::print("{}: off by {:.3g}%\n", error.key(), number(error.value()));
+  for (const auto& error : extra.items())
+    fmt::print("{}: off by {:.3g}%\n", error.key(), number(error.value()));
   fmt::print("saved in {}\n", folder.string());
 }
 
 }  // namespace
 
-int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags, const ExtraErrors& extra_errors) {
+int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
+               const ExtraErrors& extra_errors) {
   const Pinn pinn(configure(file, flags));
   const Device device = choose_device(flags);
   const Dataset dataset = make_dataset(pinn, device);
-  tell(flags, fmt::format("model: {}, {} parameters", pinn.problem().model.kind, pinn.model().parameters.size()));
+  tell(flags, fmt::format("model: {}, {} parameters", pinn.problem().model.kind,
+                          pinn.model().parameters.size()));
   for (const PointSet& set : dataset.sets) {
     if (set.count() > 0) tell(flags, fmt::format("points: {} {}", set.count(), set.label));
   }
@@ -100,17 +106,19 @@ int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags, con
   const TrainingResult result = train(pinn, dataset, device, state, {on_log, should_stop});
   progress.reset();
 
-  const Tensor parameters = pinn.upload(state.parameters, device, pinn.problem().training.stages.back().precision);
+  const Tensor parameters =
+      pinn.upload(state.parameters, device, pinn.problem().training.stages.back().precision);
   folder.write_results(pinn, dataset, state, parameters);
   Json summary = summarise(pinn, result, parameters);
   if (extra_errors) summary["errors_percent"] = extra_errors(pinn, parameters);
   folder.write_summary(summary);
 
   if (result.stop_reason == StopReason::diverged) {
-    throw std::runtime_error(fmt::format(
-        "the loss is not finite after {} steps. Look for a division by zero, or a root or logarithm of a "
-        "negative number, or lower the rate. {} holds the run as it was at step {}",
-        result.steps_run, folder.path().string(), state.step));
+    throw std::runtime_error(
+        fmt::format("the loss is not finite after {} steps. Look for a division by zero, or a root "
+                    "or logarithm of a "
+                    "negative number, or lower the rate. {} holds the run as it was at step {}",
+                    result.steps_run, folder.path().string(), state.step));
   }
   print_results(summary, folder.path());
   return result.stop_reason == StopReason::interrupted ? kInterrupted : 0;

@@ -18,3 +18,18 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_simd_target(avx2 -march=haswell -maes -mtune=generic)
   add_simd_target(avx512 -march=skylake-avx512 -maes -mtune=generic)
 endif()
+
+# The tests compile the same sources for the host, over the emulator.
+set(cuda_sources adam.cu backend.cu context.cu sweep.cu tensor_op.cu top_m.cu)
+list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
+set(LOCRES_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
+
+add_custom_target(gpu_support) # the module, if this build has one
+if(LOCRES_CUDA)
+  add_library(locres_cuda MODULE ${cuda_sources})
+  target_include_directories(locres_cuda PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(locres_cuda PRIVATE --expt-relaxed-constexpr)
+  target_link_libraries(locres_cuda PRIVATE CUDA::cublas)
+  set_target_properties(locres_cuda PROPERTIES CUDA_VISIBILITY_PRESET hidden)
+  add_dependencies(gpu_support locres_cuda)
+endif()

@@ -64,6 +64,7 @@ using CompiledJets = CompiledJetList<
     // x, y, z, L(xx, yy, zz, t)
     CompiledJet<5, second_order(4, 1, 0), second_order(4, 2, 1), second_order(4, 3, 2)>,
     // x, xx, L(xxx, t)
-    CompiledJet<4, second_order(2, 1), JetTerm{3, 3, 2, {1, 2}, 0}, JetTerm{3, 1, 3, {1, 1, 1}, 0}>>;
+    CompiledJet<4, second_order(2, 1), JetTerm{3, 3, 2, {1, 2}, 0},
+                JetTerm{3, 1, 3, {1, 1, 1}, 0}>>;
 
 }  // namespace locres

@@ -20,7 +20,8 @@ Network make_network(const NetworkSettings& settings, const std::vector<Interval
   std::vector<Linear> layers;
   for (int i = 0; settings.has_blocks() && i < settings.blocks; ++i) {
     const Linear first(parameters, fmt::format("blocks.{}.linear1", i), width, width);
-    blocks.emplace_back(first, Linear(parameters, fmt::format("blocks.{}.linear2", i), width, width));
+    blocks.emplace_back(first,
+                        Linear(parameters, fmt::format("blocks.{}.linear2", i), width, width));
   }
   for (int i = 0; !settings.has_blocks() && i + 1 < settings.layers; ++i) {
     layers.emplace_back(parameters, fmt::format("layers.{}", i), width, width);

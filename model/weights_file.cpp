@@ -69,7 +69,8 @@ void save_weights(const Path& path, const Parameters& parameters, std::vector<do
   const Parameters arrays = with_scaling(parameters, domain);
   for (const Parameter& array : arrays.list()) {
     const Length begin = array.offset * sizeof(double), end = begin + array.size() * sizeof(double);
-    header[array.name] = {{"dtype", "F64"}, {"shape", array.dimensions}, {"data_offsets", {begin, end}}};
+    header[array.name] = {
+        {"dtype", "F64"}, {"shape", array.dimensions}, {"data_offsets", {begin, end}}};
   }
   std::string text = header.dump();
   text.resize(round_up(text.size(), sizeof(double)), ' ');  // aligns the arrays

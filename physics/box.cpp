@@ -55,7 +55,8 @@ std::vector<double> Box::grid(const std::vector<int>& counts) const {
 }
 
 std::vector<int> Box::default_grid() const {
-  std::vector<int> counts(dimensions(), static_cast<int>(std::lround(std::pow(1e4, 1.0 / dimensions()))));
+  std::vector<int> counts(dimensions(),
+                          static_cast<int>(std::lround(std::pow(1e4, 1.0 / dimensions()))));
   return counts;
 }
 

@@ -26,7 +26,9 @@ struct Box {
 
   // Uniform on each face, and shared equally among them. A face that is a point is taken once.
   std::vector<double> sample(const std::vector<Face>& faces, int count, Random& random) const;
-  std::vector<double> sample(int count, Random random) const { return sample({Face{}}, count, random); }
+  std::vector<double> sample(int count, Random random) const {
+    return sample({Face{}}, count, random);
+  }
 
   // Evenly spaced, ends included; the last coordinate runs fastest.
   std::vector<double> grid(const std::vector<int>& counts) const;

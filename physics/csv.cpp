@@ -30,7 +30,8 @@ void read_record(std::string_view& text, std::vector<std::string>& cells, int& l
   if (quoted) throw InputError("a quote is never closed");
   text.remove_prefix(std::min(text.size(), i + (text.substr(i, 2) == "\r\n" ? 2 : 1)));
   ++line;
-  for (std::string& cell : cells) boost::trim_if(cell, [](char c) { return c == ' ' || c == '\t'; });
+  for (std::string& cell : cells)
+    boost::trim_if(cell, [](char c) { return c == ' ' || c == '\t'; });
 }
 
 bool parse_number(std::string_view cell, double& value) {
@@ -66,15 +67,17 @@ Table read_csv(const Path& path) {
         continue;
       }
       if (cells.size() != header.size()) {
-        throw InputError("there are {} cells here, but {} in the header, which must be the first line",
-                         cells.size(), header.size());
+        throw InputError(
+            "there are {} cells here, but {} in the header, which must be the first line",
+            cells.size(), header.size());
       }
     } catch (const InputError& error) {
       throw InputError("{}: line {}: {}", path.string(), line, error.what());
     }
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (!parse_number(cells[i], columns[i].values.emplace_back()) && columns[i].fault.empty()) {
-        columns[i].fault = fmt::format("line {}, column {}: '{:.40}' is not a number", line, i + 1, cells[i]);
+        columns[i].fault =
+            fmt::format("line {}, column {}: '{:.40}' is not a number", line, i + 1, cells[i]);
       }
     }
   }

@@ -35,7 +35,8 @@ Samples draw(const Samples& all, int count, std::size_t dimensions, Random rando
   const std::size_t width = all.quantities.size();
   for (int i = 0; i < count; ++i) {
     std::swap(order[i], order[i + random.below(all.count - i)]);
-    std::copy_n(&all.coordinates[order[i] * dimensions], dimensions, std::back_inserter(drawn.coordinates));
+    std::copy_n(&all.coordinates[order[i] * dimensions], dimensions,
+                std::back_inserter(drawn.coordinates));
     std::copy_n(&all.values[order[i] * width], width, std::back_inserter(drawn.values));
   }
   return drawn;
@@ -110,19 +111,23 @@ class DatasetMaker {
       known.push_back(is_known ? hold.right : number(0));
     }
     Random placing = random("points");
-    Samples targets = exact(known, problem_.domain.sample(condition.faces, condition.points, placing),
-                            fmt::format("the condition at \"{}\"", condition.at));
-    if (condition.noise > 0) add_noise(targets.values, known.size(), condition.noise, random("noise"));
+    Samples targets =
+        exact(known, problem_.domain.sample(condition.faces, condition.points, placing),
+              fmt::format("the condition at \"{}\"", condition.at));
+    if (condition.noise > 0)
+      add_noise(targets.values, known.size(), condition.noise, random("noise"));
     add_fit("at " + condition.at, fitted, targets, condition.weight,
             condition.is_initial ? "initial" : "boundary");
   }
 
   void add(const Data& data) {
     Samples observed = draw(read(data.source), data.points, dimensions_, random("rows"));
-    if (data.noise > 0) add_noise(observed.values, observed.quantities.size(), data.noise, random("noise"));
+    if (data.noise > 0)
+      add_noise(observed.values, observed.quantities.size(), data.noise, random("noise"));
     std::string label = "with observations of";
     for (const Quantity& quantity : observed.quantities) label += " " + quantity.name;
-    PointSet& set = add_fit(label, expressions_of(observed.quantities), observed, data.weight, "data");
+    PointSet& set =
+        add_fit(label, expressions_of(observed.quantities), observed, data.weight, "data");
     if (!data.collocate) return;
 
     // One pass through the network then serves both terms.
@@ -139,10 +144,11 @@ class DatasetMaker {
   void set_reference(const Reference& reference) {
     if (reference.source) dataset_.reference = read(*reference.source);
     if (reference.exact.empty()) return;
-    dataset_.reference = exact(expressions_of(reference.exact), problem_.domain.grid(reference.grid),
-                               "the exact solution");
+    dataset_.reference = exact(expressions_of(reference.exact),
+                               problem_.domain.grid(reference.grid), "the exact solution");
     for (const Quantity& solution : reference.exact) {
-      dataset_.reference.quantities.push_back({solution.name, parse_expression(solution.name, problem_.names)});
+      dataset_.reference.quantities.push_back(
+          {solution.name, parse_expression(solution.name, problem_.names)});
     }
   }
 
@@ -154,8 +160,10 @@ class DatasetMaker {
     samples.values = pinn_.evaluate(expressions, coordinates, unused_parameters_);
     for (std::size_t i = 0; i < samples.values.size(); ++i) {
       if (std::isfinite(samples.values[i])) continue;
-      const auto point = std::span(coordinates).subspan(i / expressions.size() * dimensions_, dimensions_);
-      throw InputError("{}: {} is not a finite number at ({:g})", problem_.file.string(), what, fmt::join(point, ", "));
+      const auto point =
+          std::span(coordinates).subspan(i / expressions.size() * dimensions_, dimensions_);
+      throw InputError("{}: {} is not a finite number at ({:g})", problem_.file.string(), what,
+                       fmt::join(point, ", "));
     }
     samples.coordinates = std::move(coordinates);
     return samples;
@@ -176,6 +184,8 @@ std::shared_ptr<Points> PointSet::upload(const Device& device, int spare) const 
   return points;
 }
 
-Dataset make_dataset(const Pinn& pinn, const Device& device) { return DatasetMaker(pinn, device).make(); }
+Dataset make_dataset(const Pinn& pinn, const Device& device) {
+  return DatasetMaker(pinn, device).make();
+}
 
 }  // namespace locres

@@ -11,7 +11,9 @@ namespace {
 constexpr int kMaxDepth = 1000;
 
 std::optional<double> fold(const ExpressionNode& node) {
-  const auto is_number = [](const Expression& e) { return !e || e->kind == ExpressionNode::number; };
+  const auto is_number = [](const Expression& e) {
+    return !e || e->kind == ExpressionNode::number;
+  };
   if (!node.a || !is_number(node.a) || !is_number(node.b)) return {};
   const double a = node.a->value, b = node.b ? node.b->value : 0;
   switch (node.kind) {
@@ -42,7 +44,8 @@ Expression make_expression(ExpressionNode node) {
     node.fields |= child->fields;
     node.unknowns |= child->unknowns;
   }
-  if (node.operation == Arithmetic{Arithmetic::unary, function_id<Step>}) node.jump_axes = node.axes;
+  if (node.operation == Arithmetic{Arithmetic::unary, function_id<Step>})
+    node.jump_axes = node.axes;
 
   if (node.depth > kMaxDepth) throw InputError("operations are nested over {} deep", kMaxDepth);
   if (node.kind == ExpressionNode::derivative) {
@@ -59,12 +62,15 @@ Expression make_expression(ExpressionNode node) {
 Expression number(double value) { return make_expression({.value = value}); }
 
 Expression combine(Arithmetic::Kind kind, Expression a, Expression b) {
-  return make_expression(
-      {.kind = ExpressionNode::arithmetic, .operation = {kind}, .a = std::move(a), .b = std::move(b)});
+  return make_expression({.kind = ExpressionNode::arithmetic,
+                          .operation = {kind},
+                          .a = std::move(a),
+                          .b = std::move(b)});
 }
 
 Expression difference(Expression a, Expression b) {
-  return combine(Arithmetic::add, std::move(a), combine(Arithmetic::multiply, std::move(b), number(-1)));
+  return combine(Arithmetic::add, std::move(a),
+                 combine(Arithmetic::multiply, std::move(b), number(-1)));
 }
 
 }  // namespace locres

@@ -20,7 +20,8 @@ std::vector<double> widen(const matvar_t& variable) {
 }
 
 Array to_array(const matvar_t& variable) {
-  Array array{{variable.dims, variable.dims + variable.rank}, {}, "it is not an array of real numbers"};
+  Array array{
+      {variable.dims, variable.dims + variable.rank}, {}, "it is not an array of real numbers"};
   if (variable.isComplex != 0 || variable.data == nullptr) return array;
   switch (variable.class_type) {
     case MAT_C_DOUBLE: array.values = widen<double>(variable); break;
@@ -45,7 +46,8 @@ Table read_mat(const Path& path) {
   require_readable(path);
   complaint.clear();
   Mat_LogInitFunc("locres", [](int /*level*/, char* message) { complaint = message; });
-  const std::unique_ptr<mat_t, decltype(&Mat_Close)> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close);
+  const std::unique_ptr<mat_t, decltype(&Mat_Close)> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY),
+                                                          Mat_Close);
   if (!file) throw InputError("{}: this is not a MATLAB file", path.string());
 
   Table table;
@@ -53,7 +55,8 @@ Table read_mat(const Path& path) {
   while (const Variable variable{Mat_VarReadNext(file.get()), Mat_VarFree}) {
     if (variable->name == nullptr) continue;
     Array& array = table[variable->name] = to_array(*variable);
-    if (!complaint.empty()) array.fault = "it is damaged or cut short: " + std::exchange(complaint, {});
+    if (!complaint.empty())
+      array.fault = "it is damaged or cut short: " + std::exchange(complaint, {});
   }
   if (!complaint.empty()) {
     throw InputError("{}: the file is damaged or cut short: {}", path.string(), complaint);

@@ -17,7 +17,8 @@ const std::vector<std::string> kFunctions{"sin",  "cos",  "tan", "exp",  "log", 
 
 bool is_identifier(const std::string& name) {
   return !name.empty() && std::isalpha(static_cast<unsigned char>(name.front())) != 0 &&
-         std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+         std::ranges::all_of(name,
+                             [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
 }
 
 Expression numbered(ExpressionNode::Kind kind, int index) {
@@ -31,7 +32,8 @@ Names::Names() { meanings_["pi"] = number(std::numbers::pi); }
 
 void Names::add(const std::string& name, Expression expression, bool takes_subscripts) {
   if (!is_identifier(name)) {
-    throw InputError("'{}' is not a name: use a letter from a to z, then letters, digits or _", name);
+    throw InputError("'{}' is not a name: use a letter from a to z, then letters, digits or _",
+                     name);
   }
   if (meanings_.contains(name) || std::ranges::count(kFunctions, name) > 0) {
     throw InputError("the name '{}' is already taken", name);
@@ -60,7 +62,8 @@ void Names::add_let(const std::string& name, Expression expression) {
   add(name, std::move(expression), true);
 }
 
-void Names::read_subscript(std::string_view rest, Reading so_far, std::vector<Reading>& found) const {
+void Names::read_subscript(std::string_view rest, Reading so_far,
+                           std::vector<Reading>& found) const {
   if (rest.empty()) return found.push_back(std::move(so_far));
   if (so_far.axes.size() > kMaxOrder + 2) return;  // a little past the limit gets its own message
   for (int axis = 0; axis < std::ssize(coordinates_); ++axis) {
@@ -108,7 +111,8 @@ Expression Names::find(const std::string& name) const {
   const Reading reading = only_reading(name);
   Expression expression = meanings_.at(reading.base);
   for (const int axis : reading.axes) {
-    expression = make_expression({.kind = ExpressionNode::derivative, .index = axis, .a = expression});
+    expression =
+        make_expression({.kind = ExpressionNode::derivative, .index = axis, .a = expression});
   }
   return expression;
 }

@@ -59,7 +59,8 @@ class Parser {
   }
 
   Expression signed_power() {
-    if (++nesting_ > kMaxNesting) fail(at_, fmt::format("this is nested over {} deep", kMaxNesting));
+    if (++nesting_ > kMaxNesting)
+      fail(at_, fmt::format("this is nested over {} deep", kMaxNesting));
     Expression result;
     if (accept('-')) {
       result = combine(Arithmetic::multiply, signed_power(), number(-1));

@@ -11,7 +11,8 @@ namespace {
 // Writes expressions on a scope's tape.
 class Recorder {
  public:
-  Recorder(Scope& scope, std::vector<Var> unknowns) : scope_(scope), unknowns_(std::move(unknowns)) {}
+  Recorder(Scope& scope, std::vector<Var> unknowns)
+      : scope_(scope), unknowns_(std::move(unknowns)) {}
 
   Var record(const Expression& expression) {
     Var& known = recorded_[expression.get()];  // a `let` name is recorded once, however often used
@@ -70,7 +71,8 @@ Pinn::Pinn(Problem problem) : problem_(std::move(problem)), terms_(terms_of(prob
   first_unknown_ = static_cast<int>(parameters.list().size());
   for (const Unknown& unknown : problem_.unknowns) parameters.add(parameter_for(unknown));
   first_weighting_parameter_ = parameters.size();
-  weighting_ = make_weighting(problem_.training.weighting, static_cast<int>(terms_.size()), parameters);
+  weighting_ =
+      make_weighting(problem_.training.weighting, static_cast<int>(terms_.size()), parameters);
 }
 
 int Pinn::term(const std::string& name) const {
@@ -84,7 +86,8 @@ Loss Pinn::loss(std::vector<Loss::Pass> passes) const {
 std::vector<double> Pinn::unknowns(const std::vector<double>& parameters) const {
   std::vector<double> values;
   for (const Unknown& unknown : problem_.unknowns) {
-    const double stored = parameters[model_.parameters.list()[first_unknown_ + values.size()].offset];
+    const double stored =
+        parameters[model_.parameters.list()[first_unknown_ + values.size()].offset];
     values.push_back(unknown.positive ? std::exp(stored) : stored);
   }
   return values;
@@ -108,13 +111,16 @@ Equations Pinn::equations(std::vector<Expression> expressions) const {
 std::vector<double> Pinn::evaluate(const std::vector<Expression>& expressions,
                                    std::span<const double> coordinates,
                                    const Tensor& parameters) const {
-  const auto points = std::make_shared<Points>(parameters.device(), problem_.domain.dimensions(), coordinates);
-  return FusedValues(model_, points, equations(expressions), static_cast<int>(expressions.size()), parameters)
+  const auto points =
+      std::make_shared<Points>(parameters.device(), problem_.domain.dimensions(), coordinates);
+  return FusedValues(model_, points, equations(expressions), static_cast<int>(expressions.size()),
+                     parameters)
       .run()
       .values();
 }
 
-Tensor Pinn::upload(const std::vector<double>& parameters, const Device& device, Precision precision) const {
+Tensor Pinn::upload(const std::vector<double>& parameters, const Device& device,
+                    Precision precision) const {
   return {device, precision, {1, model_.parameters.size()}, parameters};
 }
 

@@ -29,7 +29,8 @@ class Pinn {
   std::vector<double> evaluate(const std::vector<Expression>& expressions,
                                std::span<const double> coordinates, const Tensor& parameters) const;
 
-  Tensor upload(const std::vector<double>& parameters, const Device& device, Precision precision) const;
+  Tensor upload(const std::vector<double>& parameters, const Device& device,
+                Precision precision) const;
 
  private:
   Problem problem_;

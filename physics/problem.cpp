@@ -22,15 +22,16 @@ std::vector<Setting> one_or_more(const Setting& setting) {
 class ProblemReader {
  public:
   ProblemReader(Json& document, const Path& file) : root_(document, file, problem_.names) {
- problem_.file = file;
-}
+    problem_.file = file;
+  }
 
   Problem read() && {
     root_.allow({"domain", "fields", "let", "unknowns", "equations", "conditions", "data",
                  "reference", "model", "training"});
     declare_names();
     for (const std::string& name : problem_.domain.names) read_side(root_["domain"][name]);
-    for (Unknown& unknown : problem_.unknowns) read_unknown(root_["unknowns"][unknown.name], unknown);
+    for (Unknown& unknown : problem_.unknowns)
+      read_unknown(root_["unknowns"][unknown.name], unknown);
     for (const Setting& equation : one_or_more(root_["equations"])) {
       problem_.equations.push_back(read_equation(equation).residual());
     }
@@ -51,7 +52,8 @@ class ProblemReader {
     const Setting domain = root_["domain"];
     problem_.domain.names = domain.keys();
     if (domain.keys().empty() || domain.keys().size() > kMaxCoordinates) {
-      domain.fail(fmt::format("give from 1 to {} coordinates, as in \"x\": [0, 1]", kMaxCoordinates));
+      domain.fail(
+          fmt::format("give from 1 to {} coordinates, as in \"x\": [0, 1]", kMaxCoordinates));
     }
     for (const std::string& name : domain.keys()) domain.blame([&] { names.add_coordinate(name); });
     for (const Setting& field : one_or_more(root_["fields"])) {
@@ -111,9 +113,11 @@ class ProblemReader {
       if (left->kind != ExpressionNode::coordinate || right->kind != ExpressionNode::number) {
         throw InputError("{}", form);
       }
-      if (!box.contains(left->index, right->value)) throw InputError("{} is outside the domain", piece);
+      if (!box.contains(left->index, right->value))
+        throw InputError("{} is outside the domain", piece);
       if (!face.emplace(left->index, right->value).second) {
-        throw InputError("{} is given twice; use one condition for each place", box.names[left->index]);
+        throw InputError("{} is given twice; use one condition for each place",
+                         box.names[left->index]);
       }
     }
     return {face};
@@ -139,11 +143,12 @@ class ProblemReader {
   }
 
   DataSource read_source(const Setting& setting) {
-    DataSource source{setting.place(), setting["file"].path(), problem_.domain.names,
-                      problem_.fields, {}, {}};
+    DataSource source{
+        setting.place(), setting["file"].path(), problem_.domain.names, problem_.fields, {}, {}};
     for (const std::string& name : setting["columns"].keys()) {
       const Setting column = setting["columns"][name];
-      const Expression meaning = column.blame([&] { return parse_expression(name, problem_.names); });
+      const Expression meaning =
+          column.blame([&] { return parse_expression(name, problem_.names); });
       if (std::ranges::count(problem_.domain.names, name) > 0) {
         source.coordinates[meaning->index] = column.text();
         continue;
@@ -189,7 +194,8 @@ class ProblemReader {
     for (const std::string& name : setting["exact"].keys()) {
       const Setting exact = setting["exact"][name];
       exact.blame([&] { parse_expression(name, problem_.names); });
-      const Expression solution = reference.exact.emplace_back(Quantity{name, exact.expression()}).expression;
+      const Expression solution =
+          reference.exact.emplace_back(Quantity{name, exact.expression()}).expression;
       if (solution->fields != 0 || solution->unknowns != 0) {
         exact.fail("an exact solution cannot use fields or unknowns");
       }
@@ -206,7 +212,8 @@ class ProblemReader {
 
   void read_model(const Setting& setting) {
     NetworkSettings& model = problem_.model;
-    setting.allow({"kind", "width", "blocks", "layers", "centres", "sigma", "input_activation", "skip"});
+    setting.allow(
+        {"kind", "width", "blocks", "layers", "centres", "sigma", "input_activation", "skip"});
     setting["kind"].read(model.kind, {"locres", "resnet", "rbf", "pinn"});
     setting["width"].read(model.width, 1, 1024);
     setting["blocks"].read(model.blocks, 0, 32);
@@ -227,7 +234,8 @@ class ProblemReader {
   void require_all_used() const {
     for (std::size_t i = 0; i < problem_.fields.size(); ++i) {
       if ((used_fields_ >> i & 1) != 0) continue;
-      root_["fields"].fail(fmt::format("'{}' is in no equation or condition", problem_.fields[i].name));
+      root_["fields"].fail(
+          fmt::format("'{}' is in no equation or condition", problem_.fields[i].name));
     }
     for (std::size_t i = 0; i < problem_.unknowns.size(); ++i) {
       if ((used_unknowns_ >> i & 1) != 0) continue;
@@ -242,6 +250,8 @@ class ProblemReader {
 
 }  // namespace
 
-Problem read_problem(Json& document, const Path& file) { return ProblemReader(document, file).read(); }
+Problem read_problem(Json& document, const Path& file) {
+  return ProblemReader(document, file).read();
+}
 
 }  // namespace locres

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <numeric>
 #include <utility>
 
@@ -21,14 +22,16 @@ Sizes without_ones(Sizes sizes) {
 
 class DataFile {
  public:
-  explicit DataFile(const Path& path)
-      : path_(path),
-        table_(read_table(path)) {}
+  explicit DataFile(const Path& path) : path_(path), table_(read_table(path)) {}
 
-  bool has(const std::string& name) const { return table_.contains(name); }
+  // In any letter case, so that a near miss is reported and not passed over.
+  bool mentions(const std::string& name) const {
+    return std::ranges::any_of(
+        table_, [&](const auto& column) { return boost::iequals(column.first, name); });
+  }
 
   const Array& array(const std::string& name) const {
-    if (!has(name)) {
+    if (!table_.contains(name)) {
       std::vector<std::string> names;
       for (const auto& [known, array] : table_) names.push_back(known);
       fail(fmt::format("there is no column '{}'; {}", name, suggest(name, names)));
@@ -100,8 +103,9 @@ class DataFile {
                        fmt::join(shaped.dimensions, " × "),
                        fmt::join(lengths_in(stated.empty() ? order : stated), ", ")));
     }
-    fail(fmt::format(R"(the array is {}, so its orientation is ambiguous; name its dimensions in order, as in "axes": ["{}"])",
-                     fmt::join(shaped.dimensions, " × "), fmt::join(domain.names, R"(", ")")));
+    fail(fmt::format(
+        R"(the array is {}, so its orientation is ambiguous; name its dimensions in order, as in "axes": ["{}"])",
+        fmt::join(shaped.dimensions, " × "), fmt::join(domain.names, R"(", ")")));
   }
 
   Path path_;
@@ -114,19 +118,22 @@ Samples read_all(const DataSource& source, const Box& domain) {
   std::vector<const Array*> arrays;
   for (const Quantity& quantity : source.quantities) {
     const bool renamed = source.renamed.contains(quantity.name);
-    if (!renamed && !file.has(quantity.name)) continue;  // a field that was not observed
+    if (!renamed && !file.mentions(quantity.name)) continue;  // a field that was not observed
     arrays.push_back(&file.array(renamed ? source.renamed.at(quantity.name) : quantity.name));
     samples.quantities.push_back(quantity);
     if (without_ones(arrays.back()->dimensions) != without_ones(arrays.front()->dimensions)) {
-      file.fail(fmt::format("'{}' and '{}' differ in shape", samples.quantities[0].name, quantity.name));
+      file.fail(
+          fmt::format("'{}' and '{}' differ in shape", samples.quantities[0].name, quantity.name));
     }
   }
   if (arrays.empty()) file.array(source.quantities.front().name);  // fails, and lists the columns
 
-  const std::vector<double> rows = file.coordinates(source.coordinates, *arrays[0], source.axes, domain);
+  const std::vector<double> rows =
+      file.coordinates(source.coordinates, *arrays[0], source.axes, domain);
   for (std::size_t i = 0; i < arrays[0]->values.size(); ++i) {
     const auto point = std::span(rows).subspan(i * domain.dimensions(), domain.dimensions());
-    if (std::ranges::all_of(arrays, [&](const Array* a) { return std::isnan(a->values[i]); })) continue;
+    if (std::ranges::all_of(arrays, [&](const Array* a) { return std::isnan(a->values[i]); }))
+      continue;
     if (!domain.contains(point)) {
       ++samples.outside;
       continue;

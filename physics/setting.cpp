@@ -14,7 +14,8 @@ Json parse_json(const std::string& text, const std::string& file) {
   constexpr int max_depth = 32;
   std::vector<std::set<std::string>> open_objects;
   const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > max_depth) throw InputError("{}: brackets are nested over {} deep", file, max_depth);
+    if (depth > max_depth)
+      throw InputError("{}: brackets are nested over {} deep", file, max_depth);
     if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
     if (event == Json::parse_event_t::object_end) open_objects.pop_back();
     if (event == Json::parse_event_t::key && !open_objects.back().insert(parsed).second) {
@@ -26,7 +27,8 @@ Json parse_json(const std::string& text, const std::string& file) {
     return Json::parse(text, check, true, true);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
-    throw InputError("{}: {}", file, message.substr(message.find("] ") + 2));  // past the error's id
+    throw InputError("{}: {}", file,
+                     message.substr(message.find("] ") + 2));  // past the error's id
   }
 }
 
@@ -123,7 +125,8 @@ void Setting::read(int& value, int least, int most) const {
 void Setting::read(double& value, double least, double most) const {
   default_to(value);
   value = number();
-  if (value < least || value > most) expected(fmt::format("a number from {:g} to {:g}", least, most));
+  if (value < least || value > most)
+    expected(fmt::format("a number from {:g} to {:g}", least, most));
 }
 
 void Setting::read(std::string& value, const std::vector<std::string>& choices) const {
@@ -134,7 +137,9 @@ void Setting::read(std::string& value, const std::vector<std::string>& choices) 
   }
 }
 
-std::string Setting::place() const { return file_->string() + (label_.empty() ? "" : ": " + label_); }
+std::string Setting::place() const {
+  return file_->string() + (label_.empty() ? "" : ": " + label_);
+}
 
 void Setting::fail(const std::string& cause) const { throw InputError("{}: {}", place(), cause); }
 

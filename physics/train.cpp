@@ -15,14 +15,16 @@ double seconds_since(Clock::time_point start) {
 }
 
 std::vector<std::shared_ptr<Points>> upload_points(const Pinn& pinn, const Dataset& dataset,
-                                                   const Device& device, const TrainingState& state) {
+                                                   const Device& device,
+                                                   const TrainingState& state) {
   const TrainingSettings& training = pinn.problem().training;
   PointSet interior = dataset.sets.front();
   const auto capacity = interior.count() + training.refinement.total(training.steps());
   interior.rows.insert(interior.rows.end(), state.added_points.begin(), state.added_points.end());
 
   std::vector points{interior.upload(device, static_cast<int>(capacity) - interior.count())};
-  while (points.size() < dataset.sets.size()) points.push_back(dataset.sets[points.size()].upload(device));
+  while (points.size() < dataset.sets.size())
+    points.push_back(dataset.sets[points.size()].upload(device));
   return points;
 }
 

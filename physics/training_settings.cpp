@@ -75,7 +75,8 @@ TrainingSettings read_training(const Setting& setting, bool collocated) {
   setting["stages"].default_to(Json::array({Json::object()}));
   for (const Setting& stage : setting["stages"].items()) {
     training.stages.push_back(read_stage(stage, precision));
-    if (training.steps() > kMaxSteps) stage.fail(fmt::format("this makes over {} steps", kMaxSteps));
+    if (training.steps() > kMaxSteps)
+      stage.fail(fmt::format("this makes over {} steps", kMaxSteps));
   }
   if (training.stages.empty()) setting["stages"].fail("the list is empty");
   if (training.points + training.refinement.total(training.steps()) > kMaxPoints) {

@@ -47,7 +47,9 @@ struct TrainingSettings {
   std::vector<Stage> stages;
 
   int steps() const;
-  Random random(std::string_view purpose) const { return {static_cast<std::uint64_t>(seed), purpose}; }
+  Random random(std::string_view purpose) const {
+    return {static_cast<std::uint64_t>(seed), purpose};
+  }
 };
 
 // If `collocated`, observations serve as residual points, so there need be no others.

@@ -2,7 +2,8 @@
 //
 //            b: a few vectors ─▶ ┌───┬───┐
 //     a: one scalar per row,     ├───┼───┤   A block of the result stays in registers while k runs
-//     broadcast to all lanes ─▶  ├───┼───┤   over the depth: every load feeds several multiply-adds.
+//     broadcast to all lanes ─▶  ├───┼───┤   over the depth: every load feeds several
+//     multiply-adds.
 //                                └───┴───┘
 #pragma once
 
@@ -88,7 +89,8 @@ void gemm(const Gemm<T>& g) {
   constexpr int usual = kAccumulators / 6;
   for (int column = 0; column < g.width;) {
     const int left = divide_up(g.width - column, lanes);
-    const int vectors = left == usual + 1 ? 3 : (left < usual ? left : usual);  // never 1 after more
+    const int vectors =
+        left == usual + 1 ? 3 : (left < usual ? left : usual);  // never 1 after more
     if (vectors == 1) gemm_panel<TransposeA, 8, 1>(g, 0, column);
     if (vectors == 2) gemm_panel<TransposeA, 6, 2>(g, 0, column);
     if (vectors == 3) gemm_panel<TransposeA, kHas32Registers ? 6 : 4, 3>(g, 0, column);

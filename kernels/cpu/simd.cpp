@@ -36,7 +36,7 @@ HWY_NOINLINE HWY_FLATTEN void run(const Op& op, const Tile<T>& tile) {
 }
 
 template <class T>
-void run(const Product& op, const Tile<T>& tile) {
+HWY_NOINLINE void run(const Product& op, const Tile<T>& tile) {
   gemm<false, T>({.rows = op.streams * tile.points,
                   .depth = op.depth,
                   .width = op.width,
@@ -54,7 +54,7 @@ void run(const Product& op, const Tile<T>& tile) {
 
 // The sum runs over all rows, or over every `points`-th row for each point's own gradient.
 template <class T>
-void run(const WeightGradient& op, const Tile<T>& tile) {
+HWY_NOINLINE void run(const WeightGradient& op, const Tile<T>& tile) {
   const int groups = tile.gradient_stride == 0 ? 1 : tile.points;
   for (int p = 0; p < groups; ++p) {
     T* gradient = tile.gradient_of(p) + op.gradient;
@@ -72,7 +72,7 @@ void run(const WeightGradient& op, const Tile<T>& tile) {
 }
 
 template <class T>
-void run_tile(const TileOp* ops, int count, const Tile<T>& tile) {
+HWY_FLATTEN void run_tile(const TileOp* ops, int count, const Tile<T>& tile) {
   for (int i = 0; i < count; ++i) visit_op(ops[i], [&](const auto& op) { run(op, tile); });
 }
 
@@ -106,8 +106,8 @@ double multiply_add_loop(Precision precision, int repeats) {
 }  // namespace
 
 extern const SimdTarget target;
-const SimdTarget target = {LOCRES_SIMD_NAME, Pack<float>::lanes * sizeof(float),
-                           run_tile<float>,  run_tile<double>,
-                           adam,             multiply_add_loop};
+const SimdTarget target = {
+    LOCRES_SIMD_NAME, Pack<float>::lanes * sizeof(float), run_tile<float>, run_tile<double>, adam,
+    multiply_add_loop};
 
 }  // namespace locres::cpu::LOCRES_SIMD

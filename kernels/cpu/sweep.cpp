@@ -1,7 +1,6 @@
 // Shares a sweep among threads. Each takes a fixed share of every pass, a tile at a time, and sums
 // into a gradient of its own. Those are then added in a fixed order, so runs repeat bit for bit.
 #include <algorithm>
-#include <cstdlib>
 
 #include "kernels/cpu/backend.hpp"
 #include "kernels/cpu/denormals.hpp"
@@ -12,7 +11,7 @@ namespace {
 // Larger tiles reuse each weight more; smaller ones stay nearer the core. Sizes are multiples of
 // the product's six rows.
 int tile_points(const Program& program, Precision precision) {
-  const std::size_t budget = (getenv("KB") ? atoi(getenv("KB")) : 192) << 10;
+  constexpr std::size_t budget = 256 << 10;
   const auto fitting = static_cast<int>(budget / program.bytes_per_point(precision));
   return std::clamp(fitting / 6 * 6, 12, 96);
 }
@@ -24,7 +23,8 @@ class ThreadedSweep {
       : sweep_(std::move(sweep)), run_tile_(run_tile) {
     std::size_t slots = 0, registers = 0;
     for (const Sweep::Pass& pass : sweep_.passes) {
-      const std::size_t points = tile_points_.emplace_back(tile_points(pass.program, sweep_.precision));
+      const std::size_t points =
+          tile_points_.emplace_back(tile_points(pass.program, sweep_.precision));
       slots = std::max(slots, points * pass.program.slot_size);
       registers = std::max(registers, points * pass.program.instructions.size());
     }

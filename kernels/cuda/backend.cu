@@ -1,0 +1,50 @@
+#include "kernels/cuda/context.cuh"
+#include "kernels/cuda/module.hpp"
+
+namespace locres::cuda {
+namespace {
+
+__global__ void nothing() {}
+
+class CudaBackend final : public Backend {
+ public:
+  // A card that this build has no code for fails now, while "auto" can still take the CPU.
+  CudaBackend() {
+    context_.launch(nothing, 1, 0);
+    context_.wait();
+  }
+
+  std::string name() const override { return "cuda"; }
+  std::string description() const override {
+    return std::string("cuda (") + context_.properties().name + ")";
+  }
+
+  // The products move four features at a time.
+  int pitch(int width, Precision /*precision*/) const override { return round_up(width, 4); }
+
+  std::shared_ptr<void> allocate(std::size_t bytes) override { return context_.allocate(bytes); }
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    context_.copy(to, from, bytes, cudaMemcpyHostToDevice);
+  }
+  void download(void* to, const void* from, std::size_t bytes) override {
+    context_.copy(to, from, bytes, cudaMemcpyDeviceToHost);
+  }
+  void wait() override { context_.wait(); }
+
+  void run(const TensorOp& op) override { cuda::run(context_, op); }
+  void run(const AdamStep& step) override { cuda::run(context_, step); }
+  void run(const TopM& top) override { cuda::run(context_, top); }
+
+  Job prepare(std::vector<TensorOp> ops, Order order) override {
+    return cuda::prepare(context_, ops, order);
+  }
+  Job prepare(Sweep sweep) override { return cuda::prepare(context_, std::move(sweep)); }
+
+ private:
+  Context context_;
+};
+
+}  // namespace
+}  // namespace locres::cuda
+
+locres::Backend* locres_open_cuda() { return new locres::cuda::CudaBackend; }

@@ -1,0 +1,86 @@
+// The GPU, one stream on it, and checked calls. All work goes to that stream, so it runs in order.
+#pragma once
+
+#include <cublas_v2.h>
+#include <cuda_runtime.h>
+
+#include <stdexcept>
+
+#include "kernels/backend.hpp"
+
+namespace locres::cuda {
+
+inline constexpr int kThreads = 256;  // in every block
+
+inline void check(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess) return;
+  throw std::runtime_error(std::string("CUDA failed while ") + doing + ": " +
+                           cudaGetErrorString(status));
+}
+
+inline void check(cublasStatus_t status, const char* doing) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  throw std::runtime_error(std::string("cuBLAS failed while ") + doing + ": " +
+                           cublasGetStatusString(status));
+}
+
+class Context {
+ public:
+  Context();
+
+  const cudaDeviceProp& properties() const { return properties_; }
+  cublasHandle_t cublas() const { return cublas_.get(); }
+
+  std::shared_ptr<void> allocate(std::size_t bytes) const;
+  void zero(void* memory, std::size_t bytes) const;
+  void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const;  // waits
+  void wait() const;
+
+  template <class Element>
+  std::shared_ptr<Element> array(std::size_t size) const {
+    return std::static_pointer_cast<Element>(allocate(size * sizeof(Element)));
+  }
+
+  template <class Element>
+  std::shared_ptr<Element> upload(const std::vector<Element>& host) const {
+    static_assert(std::is_trivially_copyable_v<Element>);
+    auto device = array<Element>(host.size());
+    copy(device.get(), host.data(), host.size() * sizeof(Element), cudaMemcpyHostToDevice);
+    return device;
+  }
+
+  // kernel<<<grid, kThreads, shared_bytes, stream>>>(arguments...), in plain C++.
+  template <class... Parameters, class... Arguments>
+  void launch(void (*kernel)(Parameters...), dim3 grid, std::size_t shared_bytes,
+              const Arguments&... arguments) const {
+    if (grid.x == 0 || grid.y == 0) return;
+    const cudaLaunchConfig_t config{grid, dim3(kThreads), shared_bytes, stream_.get(), nullptr, 0};
+    check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
+  }
+
+  // Enough for a thread per element, up to what fills the card; kernels stride over the rest.
+  unsigned blocks_for(std::int64_t elements) const {
+    const std::int64_t filling = std::int64_t{8} * properties_.multiProcessorCount;
+    return static_cast<unsigned>(std::min(divide_up<std::int64_t>(elements, kThreads), filling));
+  }
+
+ private:
+  cudaDeviceProp properties_{};
+  std::shared_ptr<std::remove_pointer_t<cudaStream_t>> stream_;
+  std::shared_ptr<std::remove_pointer_t<cublasHandle_t>> cublas_;
+};
+
+// Calls body(i) for every i below `count`, shared among the threads along the grid's x.
+template <class Body>
+__device__ void for_each_in_grid(std::int64_t count, Body body) {
+  const std::int64_t stride = std::int64_t{gridDim.x} * kThreads;
+  for (auto i = std::int64_t{blockIdx.x} * kThreads + threadIdx.x; i < count; i += stride) body(i);
+}
+
+void run(const Context& context, const TensorOp& op);
+void run(const Context& context, const AdamStep& step);
+void run(const Context& context, const TopM& top);
+Job prepare(const Context& context, const std::vector<TensorOp>& ops, Backend::Order order);
+Job prepare(const Context& context, Sweep sweep);
+
+}  // namespace locres::cuda

@@ -1,0 +1,43 @@
+find_package(Catch2 REQUIRED)
+
+add_subdirectory(emulator)
+
+add_executable(locres-tests
+  engine/architectures_test.cpp engine/plan_test.cpp engine/tape_test.cpp
+  kernels/emulator_test.cpp kernels/top_m_test.cpp kernels/vector_math_test.cpp
+  model/weights_file_test.cpp
+  physics/data_test.cpp physics/golden_test.cpp physics/parser_test.cpp physics/problem_test.cpp
+  physics/property_test.cpp physics/train_test.cpp
+  support/allocations.cpp support/oracle.cpp support/support.cpp)
+target_include_directories(locres-tests PRIVATE emulator/include) # ahead of the real headers
+target_compile_definitions(locres-tests PRIVATE LOCRES_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_options(locres-tests PRIVATE -O0) # the work is in the libraries; this builds sooner
+target_link_libraries(locres-tests PRIVATE locres_experiments locres_emulator PkgConfig::matio)
+if(Catch2_VERSION VERSION_LESS 3)
+  target_sources(locres-tests PRIVATE support/main.cpp)
+  target_link_libraries(locres-tests PRIVATE Catch2::Catch2)
+else()
+  target_link_libraries(locres-tests PRIVATE Catch2::Catch2WithMain)
+endif()
+
+# One test for each tag, and one for whatever has none of them.
+set(tags architectures data emulator golden gpu model parser plan problem property public_data top_m
+  train vector_math)
+foreach(tag ${tags})
+  add_test(NAME ${tag} COMMAND locres-tests [${tag}])
+  string(APPEND the_rest ~[${tag}])
+endforeach()
+add_test(NAME tape_and_the_rest COMMAND locres-tests ${the_rest})
+set_tests_properties(gpu public_data PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+
+add_test(NAME programs COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/experiments/test_programs.py)
+set_tests_properties(programs PROPERTIES ENVIRONMENT LOCRES_BUILD=${PROJECT_BINARY_DIR})
+
+# The linker keeps one copy of an inline function. None may come from code for a newer processor.
+foreach(simd avx2 avx512)
+  if(TARGET locres_${simd})
+    add_test(NAME ${simd}_shares_no_code COMMAND sh -c
+      "${CMAKE_NM} -C '$<TARGET_OBJECTS:locres_${simd}>' >${simd}.symbols && \
+       ! grep ' W ' ${simd}.symbols | grep -v -e ::${simd}:: -e ::N_AVX")
+  endif()
+endforeach()

@@ -1,0 +1,37 @@
+// A GPU on the host, for tests. The sources of kernels/cuda/ are compiled unchanged, as C++,
+// against the headers in include/. It proves their logic, and says nothing of their speed.
+//
+//   threads.cpp   each CUDA thread is a fibre, which runs alone until it reaches a barrier or a
+//                 shuffle. A missing barrier then gives stale data in at least one thread order.
+//   memory.cpp    device memory starts as NaN, has guard bytes, and faults if the host touches it.
+//   runtime.cpp   the runtime's and cuBLAS's calls, which enforce the real limits.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace emulator {
+
+enum class ThreadOrder : std::uint8_t { forward, reversed, shuffled };
+
+// A back end reads the card's limits when it is opened. They default to an sm_75's shared memory,
+// and to few multiprocessors, so that small tests span several chunks.
+struct Card {
+  ThreadOrder order = ThreadOrder::forward;
+  int multiprocessors = 2;
+  std::size_t shared_bytes = std::size_t{64} << 10;
+};
+
+struct Counts {
+  int launches = 0;
+  int launches_with_shared_memory = 0;
+  int products = 0;
+  int allocations = 0;
+  int copies = 0;
+  int waits = 0;
+};
+
+extern Card card;
+extern Counts counts;
+
+}  // namespace emulator

@@ -1,0 +1,82 @@
+// Stands in for the CUDA runtime: as much of it as kernels/cuda/ uses, with the same names.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <tuple>
+
+#define __global__
+#define __device__
+#define __forceinline__ inline
+#define __launch_bounds__(threads, blocks)
+
+struct dim3 {
+  unsigned x, y, z;
+  constexpr dim3(unsigned along_x = 1, unsigned along_y = 1, unsigned along_z = 1)
+      : x(along_x), y(along_y), z(along_z) {}
+};
+
+extern dim3 threadIdx, blockIdx, gridDim;
+
+void __syncthreads();
+int __shfl_up_sync(unsigned mask, int value, unsigned distance);
+inline int atomicAdd(int* address, int value) { return (*address += value) - value; }
+
+enum cudaError_t {
+  cudaSuccess,
+  cudaErrorInvalidValue,
+  cudaErrorMemoryAllocation,
+  cudaErrorInvalidConfiguration,
+  cudaErrorLaunchFailure,
+};
+enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
+inline constexpr unsigned cudaStreamNonBlocking = 1;
+
+using cudaStream_t = struct CUstream_st*;
+
+struct cudaDeviceProp {
+  const char* name;
+  int multiProcessorCount;
+  std::size_t sharedMemPerBlockOptin;
+};
+
+struct cudaLaunchConfig_t {
+  dim3 gridDim, blockDim;
+  std::size_t dynamicSmemBytes;
+  cudaStream_t stream;
+  void* attrs;
+  unsigned numAttrs;
+};
+
+const char* cudaGetErrorString(cudaError_t error);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
+cudaError_t cudaStreamDestroy(cudaStream_t stream);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaMalloc(void** memory, std::size_t bytes);
+cudaError_t cudaFree(void* memory);
+cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream);
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream);
+
+namespace emulator {
+using KernelId = void (*)();
+cudaError_t allow_shared_memory(KernelId kernel, int bytes);
+cudaError_t launch(const cudaLaunchConfig_t& config, KernelId kernel,
+                   const std::function<void()>& thread);
+}  // namespace emulator
+
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute /*attribute*/, int value) {
+  return emulator::allow_shared_memory(reinterpret_cast<emulator::KernelId>(kernel), value);
+}
+
+template <class... Parameters, class... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
+                               const Arguments&... arguments) {
+  static_assert((sizeof(Parameters) + ... + 0) <= 4096, "the limit on a kernel's parameters");
+  static_assert((std::is_trivially_copyable_v<Parameters> && ...));
+  return emulator::launch(*config, reinterpret_cast<emulator::KernelId>(kernel),
+                          [&] { kernel(arguments...); });
+}

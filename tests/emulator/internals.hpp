@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "tests/emulator/emulator.hpp"
+
+namespace emulator {
+
+// Whether the range lies inside one live allocation.
+bool is_device_memory(const void* start, std::size_t bytes);
+
+// Device memory can be touched only while one of these lives.
+struct DeviceAccess {
+  DeviceAccess();
+  ~DeviceAccess();
+  DeviceAccess(const DeviceAccess&) = delete;
+  DeviceAccess& operator=(const DeviceAccess&) = delete;
+};
+
+void reset_shared_memory(std::size_t bytes);
+
+// False if the threads of a block did not all reach the same barriers.
+bool run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread);
+
+}  // namespace emulator

@@ -1,0 +1,151 @@
+#include <cublas_v2.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "tests/emulator/internals.hpp"
+
+struct CUstream_st {};
+struct cublasContext {
+  cudaStream_t stream = nullptr;
+};
+
+namespace emulator {
+
+Card card;
+Counts counts;
+
+namespace {
+
+constexpr std::size_t kSharedWithoutAsking = 48 << 10;
+std::map<KernelId, std::size_t> shared_allowances;
+
+}  // namespace
+
+cudaError_t allow_shared_memory(KernelId kernel, int bytes) {
+  if (bytes < 0 || static_cast<std::size_t>(bytes) > card.shared_bytes)
+    return cudaErrorInvalidValue;
+  shared_allowances[kernel] = bytes;
+  return cudaSuccess;
+}
+
+// Work on the null stream is refused everywhere: a real one would not wait for ours.
+cudaError_t launch(const cudaLaunchConfig_t& config, KernelId kernel,
+                   const std::function<void()>& thread) {
+  const dim3 grid = config.gridDim, block = config.blockDim;
+  if (grid.x == 0 || grid.y == 0 || grid.y > 65'535 || grid.z != 1 || block.x == 0 ||
+      block.x > 1024 || block.y != 1 || block.z != 1) {
+    return cudaErrorInvalidConfiguration;
+  }
+  const std::size_t allowed =
+      shared_allowances.try_emplace(kernel, kSharedWithoutAsking).first->second;
+  if (config.dynamicSmemBytes > allowed || config.stream == nullptr) return cudaErrorInvalidValue;
+  ++counts.launches;
+  if (config.dynamicSmemBytes > 0) ++counts.launches_with_shared_memory;
+  return run_grid(config, thread) ? cudaSuccess : cudaErrorLaunchFailure;
+}
+
+// Column-major, as in BLAS. With beta zero, c is not read.
+template <class T>
+cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb,
+                    int m, int n, int k, const T* alpha, const T* a, int lda, const T* b, int ldb,
+                    const T* beta, T* c, int ldc) {
+  const auto fits = [](const T* matrix, cublasOperation_t op, int rows, int columns, int leading) {
+    if (op == CUBLAS_OP_T) std::swap(rows, columns);
+    return rows > 0 && columns > 0 && leading >= rows &&
+           is_device_memory(matrix, (std::size_t{1} * (columns - 1) * leading + rows) * sizeof(T));
+  };
+  if (handle->stream == nullptr || !fits(a, transa, m, k, lda) || !fits(b, transb, k, n, ldb) ||
+      !fits(c, CUBLAS_OP_N, m, n, ldc)) {
+    return CUBLAS_STATUS_INVALID_VALUE;
+  }
+  ++counts.products;
+  const T scale = *alpha, kept = *beta;  // host pointers, read before the device opens
+  const DeviceAccess access;
+  const auto at = [](const T* matrix, cublasOperation_t op, std::ptrdiff_t leading, int i, int j) {
+    return op == CUBLAS_OP_N ? matrix[i + j * leading] : matrix[j + i * leading];
+  };
+  for (int j = 0; j < n; ++j) {
+    for (int i = 0; i < m; ++i) {
+      T sum = 0;
+      for (int l = 0; l < k; ++l) sum += at(a, transa, lda, i, l) * at(b, transb, ldb, l, j);
+      T& out = c[i + std::ptrdiff_t{j} * ldc];
+      out = kept == 0 ? scale * sum : scale * sum + kept * out;
+    }
+  }
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+template std::remove_pointer_t<decltype(cublasSgemm)> gemm<float>;
+template std::remove_pointer_t<decltype(cublasDgemm)> gemm<double>;
+
+}  // namespace emulator
+
+const char* cudaGetErrorString(cudaError_t error) {
+  switch (error) {
+    case cudaErrorMemoryAllocation: return "out of memory";
+    case cudaErrorInvalidConfiguration: return "invalid configuration argument";
+    case cudaErrorLaunchFailure: return "the threads of a block did not reach the same barriers";
+    default: return "invalid argument";
+  }
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
+  *properties = {"emulator", emulator::card.multiprocessors, emulator::card.shared_bytes};
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  *stream = new CUstream_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  delete stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
+  ++emulator::counts.waits;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream) {
+  if (stream == nullptr || !emulator::is_device_memory(memory, bytes)) return cudaErrorInvalidValue;
+  const emulator::DeviceAccess access;
+  std::memset(memory, value, bytes);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  const bool upload = kind == cudaMemcpyHostToDevice;
+  if (stream == nullptr || emulator::is_device_memory(to, bytes) != upload ||
+      emulator::is_device_memory(from, bytes) == upload) {
+    return cudaErrorInvalidValue;
+  }
+  ++emulator::counts.copies;
+  const emulator::DeviceAccess access;
+  std::memcpy(to, from, bytes);
+  return cudaSuccess;
+}
+
+const char* cublasGetStatusString(cublasStatus_t /*status*/) {
+  return "an unsupported value or parameter";
+}
+
+cublasStatus_t cublasCreate(cublasHandle_t* handle) {
+  *handle = new cublasContext;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasDestroy(cublasHandle_t handle) {
+  delete handle;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
+  handle->stream = stream;
+  return CUBLAS_STATUS_SUCCESS;
+}

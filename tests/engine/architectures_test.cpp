@@ -1,0 +1,140 @@
+// Networks that the planner was not written for get the fused path too.
+#include "engine/fused.hpp"
+#include "engine/textbook.hpp"
+#include "model/layers.hpp"
+#include "tests/support/oracle.hpp"
+
+namespace locres {
+namespace {
+
+using Vars = std::vector<Var>;
+using Forward = std::function<Var(const Vars&, const Weights&)>;
+
+OracleCase case_with(Model model, Equations residuals, int count) {
+  Random random(0, "points");
+  OracleCase test{std::move(model), {}, {}, {}};
+  test.parameters = test.model.parameters.initial_values(1);
+  test.loss.term_count = 1;
+  test.loss.weighting = [](const Weights& w) {
+    return Loss::Weighting{w[0].constant(1), w[0].constant(0)};
+  };
+  test.sets.push_back({"", "", 3, uniform_values(Shape{11, 3}.size(), random), std::move(residuals),
+                       std::vector(count, 0)});
+  return test;
+}
+
+// u_t + u u_x − u_xx − c, where c is the points' third column.
+Vars burgers(Scope& s) {
+  const Var u = s.field(0, 0), u_x = s.d(u, 0);
+  return {s.d(u, 1) + u * u_x - s.d(u_x, 0) - s.column(2)};
+}
+
+void check_network(const std::function<Forward(Parameters&)>& build) {
+  Model model;
+  const Forward forward = build(model.parameters);
+  model.networks.push_back({{0, 1}, forward});
+  on_every_device(agrees_with_tape(case_with(model, burgers, 1)));
+}
+
+TEST_CASE("A gated network, with products of features", "[architectures]") {
+  check_network([](Parameters& p) {
+    return [first = Linear(p, "first", 2, 9), second = Linear(p, "second", 2, 9),
+            gate = Linear(p, "gate", 9, 9),
+            out = Linear(p, "out", 9, 1)](const Vars& x, const Weights& w) {
+      const Var in = concat(x), u = tanh(first(w, in)), v = sin(second(w, in));
+      const Var z = apply<Sigmoid>(gate(w, u));
+      return out(w, (1 - z) * u + z * v);
+    };
+  });
+}
+
+TEST_CASE("Periodic inputs, and an RBF encoding of them", "[architectures]") {
+  check_network([](Parameters& p) {
+    return [encoder = RbfEncoder(p, 3, 4, 0.7), in = Linear(p, "in", 15, 10),
+            out = Linear(p, "out", 10, 1)](const Vars& x, const Weights& w) {
+      return out(w, tanh(in(w, encoder(w, {sin(3 * x[0]), cos(3 * x[0]), x[1]}))));
+    };
+  });
+}
+
+TEST_CASE("Shared weights, learned slopes, slices and a hard constraint", "[architectures]") {
+  check_network([](Parameters& p) {
+    return [in = Linear(p, "in", 2, 12), shared = Linear(p, "shared", 12, 12),
+            slopes = p.add({"slopes", {12}, 1, 0.3})](const Vars& x, const Weights& w) {
+      Var h = exp(0.3 * in(w, concat(x)));
+      for (int i = 0; i < 2; ++i)
+        h = h / 2 + silu(shared(w, h) * w[slopes]) + 3 * cos(h) - h * w[slopes];
+      return x[0] * sum(columns(h, 3, 5), {h.shape().rows, 1}) + x[1];
+    };
+  });
+}
+
+OracleCase two_networks() {
+  Model model;
+  model.networks.push_back(make_network({.width = 10, .centres = 4, .sigma = 1}, {{-1, 1}, {-1, 1}},
+                                        2, model.parameters));
+  model.networks.push_back(
+      {{0},
+       [in = Linear(model.parameters, "k.in", 1, 6), out = Linear(model.parameters, "k.out", 6, 1)](
+           const Vars& x, const Weights& w) { return out(w, tanh(in(w, x[0]))); }});
+  const Equations diffusion = [](Scope& s) {
+    const Var u = s.field(0, 0), v = s.field(0, 1), k = s.field(1, 0);
+    return Vars{s.d(k * u, 1) - s.d(k * s.d(u, 0), 0), v * k - s.d(v, 1)};
+  };
+  return case_with(model, diffusion, 2);
+}
+
+TEST_CASE("A second network as an unknown function", "[architectures]") {
+  on_every_device(agrees_with_tape(two_networks()));
+}
+
+TEST_CASE("The sweep gives a Jacobian row for each point, for any seed", "[architectures]") {
+  const OracleCase test = two_networks();
+  const PointSet& set = test.sets.front();
+  const Doubles seed = GENERATE(Doubles{1, 0}, Doubles{0.3, -2});
+
+  // The gradient of r² is 2r times the row.
+  Doubles expected;
+  const Tensor exact_parameters = test.parameters_on(cpu_device(), Precision::f64);
+  for (std::size_t i = 0; i < set.rows.size(); i += set.columns) {
+    const auto point = std::make_shared<Points>(cpu_device(), set.columns,
+                                                std::span(set.rows).subspan(i, set.columns));
+    const Equations seeded = [&](Scope& s) {
+      const Vars r = set.residuals(s);
+      return Vars{seed[0] * r[0] + seed[1] * r[1]};
+    };
+    Loss loss = test.loss;
+    loss.passes.push_back({point, seeded, {0}});
+    const double r = textbook_values(test.model, *point, seeded, exact_parameters)[0];
+    for (const double g : textbook_loss(test.model, loss, exact_parameters).gradient)
+      expected.push_back(g / (2 * r));
+  }
+
+  on_every_device([&](const Device& device) {
+    in_both_precisions([&](Precision precision) {
+      FusedJacobian jacobian(test.model, set.upload(device, 2), set.residuals, 2,
+                             test.parameters_on(device, precision));
+      jacobian.run(Doubles{1, 1});
+      CHECK_CLOSE(jacobian.run(seed).values(), expected, tolerance(precision));
+    });
+  });
+}
+
+TEST_CASE("What the fused path cannot run is refused", "[architectures]") {
+  const auto plan = [](const Forward& forward) {
+    Model model;
+    model.parameters.add({"unused", {}});
+    model.networks.push_back({{0, 1}, forward});
+    const OracleCase test = case_with(model, burgers, 1);
+    const FusedLoss loss(model, test.loss_on(cpu_device()),
+                         test.parameters_on(cpu_device(), Precision::f32));
+  };
+  CHECK_REFUSED(plan([](const Vars& x, const Weights&) { return x[0] - sum(x[0]); }),
+                "mixes one point with another");
+  CHECK_REFUSED(plan([](const Vars& x, const Weights&) { return log(x[0]); }),
+                "applies log per point");
+  CHECK_REFUSED(plan([](const Vars& x, const Weights&) { return x[0] / x[1]; }), "divides by");
+}
+
+}  // namespace
+}  // namespace locres

@@ -1,0 +1,59 @@
+// The emulator must catch the faults that it is there for.
+#include "engine/device.hpp"
+#include "kernels/cuda/context.cuh"
+#include "kernels/cuda/shared_memory.cuh"
+#include "tests/support/support.hpp"
+
+namespace locres::cuda {
+namespace {
+
+// Each thread reads what the one before it wrote.
+__global__ void pass_along(float* out, bool with_barrier) {
+  auto* shared = reinterpret_cast<float*>(shared_memory());
+  shared[threadIdx.x] = 1;
+  if (with_barrier) __syncthreads();
+  out[threadIdx.x] = shared[threadIdx.x > 0 ? threadIdx.x - 1 : 0];
+}
+
+__global__ void diverge() {
+  if (threadIdx.x % 2 == 0) __syncthreads();
+}
+
+bool passes_along(emulator::ThreadOrder order, bool with_barrier) {
+  const Tensor out(emulated_device({.order = order}), Precision::f32, {1, kThreads});
+  Context().launch(pass_along, 1, kThreads * sizeof(float), static_cast<float*>(out.data()),
+                   with_barrier);
+  return out.values() == Doubles(kThreads, 1);
+}
+
+TEST_CASE("A missing barrier shows in some thread order", "[emulator]") {
+  using enum emulator::ThreadOrder;
+  for (const emulator::ThreadOrder order : {forward, reversed, shuffled}) {
+    CHECK(passes_along(order, true));
+    CHECK(passes_along(order, false) == (order == forward));
+  }
+}
+
+TEST_CASE("The emulator enforces CUDA's rules", "[emulator]") {
+  emulator::card = {};
+  const Context context;
+  const auto memory = context.array<float>(kThreads);
+  CHECK_THROWS(context.launch(diverge, 1, 0));
+  CHECK_THROWS(context.launch(pass_along, 1, (48 << 10) + 16, memory.get(), true));
+  CHECK_THROWS(context.zero(memory.get(), kThreads * sizeof(float) + 1));
+  CHECK_NOTHROW(context.launch(pass_along, 1, 48 << 10, memory.get(), true));
+}
+
+// So that the report shows whether the other tests ran on a real card too.
+TEST_CASE("A real GPU is among the devices under test", "[gpu]") {
+  const DeviceChoice choice = open_device("auto");
+  if (!choice.why_not_cuda.empty()) return fmt::print("SKIPPED: {}\n", choice.why_not_cuda);
+  int gpus = 0;
+  on_every_device([&](const Device& device) {
+    gpus += device->description() == choice.device->description() ? 1 : 0;
+  });
+  CHECK(gpus == 1);
+}
+
+}  // namespace
+}  // namespace locres::cuda

@@ -1,0 +1,116 @@
+#include "physics/train.hpp"
+
+#include "tests/support/oracle.hpp"
+
+namespace locres {
+namespace {
+
+struct Run {
+  explicit Run(const std::string& text, const Device& device = cpu_device(),
+               const Observer& observer = {})
+      : pinn(problem_from(text)),
+        dataset(make_dataset(pinn, device)),
+        state(initial_state(pinn)),
+        result(train(pinn, dataset, device, state, observer)) {}
+
+  Pinn pinn;
+  Dataset dataset;
+  TrainingState state;
+  TrainingResult result;
+};
+
+TEST_CASE("Each model solves the heat equation", "[train]") {
+  const std::string kind = GENERATE("locres", "resnet", "rbf", "pinn");
+  INFO(kind);
+  const Run run(fmt::format(R"json({{
+      "domain": {{"x": [0, 1], "t": [0, 1]}}, "fields": ["u"], "equations": ["u_t = 0.1*u_xx"],
+      "conditions": [{{"at": "t = 0", "hold": "u = sin(pi*x)", "points": 40}}, {{"at": "boundary", "hold": "u", "points": 40}}],
+      "reference": {{"exact": {{"u": "sin(pi*x)*exp(-0.1*pi^2*t)"}}}},
+      "model": {{"kind": "{}", "width": 16, "layers": 2, "centres": 8}},
+      "training": {{"points": 200, "log_every": 1000, "stages": [{{"steps": 2000, "rate": 1e-2}}]}}}})json",
+                            kind));
+  CHECK(run.result.last.scores.at(0).relative_l2 < 1e-2);
+}
+
+std::string decay_problem(const TemporaryFolder& folder, const std::string& training,
+                          const std::string& reference = "exp(-2*t)") {
+  std::string table = "t,u\n";
+  for (int i = 0; i <= 20; ++i)
+    table += fmt::format("{},{}\n", i / 20.0, i == 7 ? NAN : std::exp(-i / 10.0));
+  return fmt::format(R"({{
+      "domain": {{"t": [0, 1]}}, "fields": ["u"], "unknowns": {{"k": {{"start": 0.5, "positive": true}}}},
+      "equations": ["u_t = -k*u"], "data": [{{"file": "{}", "collocate": true}}],
+      "reference": {{"exact": {{"u": "{}"}}, "grid": {{"t": 11}}}},
+      "model": {{"width": 8, "blocks": 1, "centres": 4}}, "training": {}}})",
+                     folder.write("decay.csv", table).string(), reference, training);
+}
+
+TEST_CASE("An unknown is found from observations that are also the residual points", "[train]") {
+  const TemporaryFolder folder;
+  const Run run(
+      decay_problem(folder, R"({"points": 0, "stages": [{"steps": 3000, "rate": 1e-2}]})"));
+  CHECK_CLOSE(run.result.last.unknowns, Doubles{2}, 5e-3);
+  on_every_device(
+      agrees_with_tape(case_for(Pinn(problem_from(decay_problem(folder, R"({"points": 0})"))))));
+}
+
+constexpr const char* kStaged = R"({
+    "points": 5, "log_every": 4, "refinement": {"start": 2, "end": 9, "every": 3, "add": 2, "candidates": 30},
+    "stages": [{"steps": 5}, {"steps": 7, "precision": "f64"}]})";
+
+TEST_CASE("A run repeats bit for bit, whatever its reference, and continues from its state",
+          "[train]") {
+  const TemporaryFolder folder;
+  const int stop = GENERATE(3, 5, 7);
+  on_every_device([&](const Device& device) {
+    const Run whole(decay_problem(folder, kStaged), device);
+    Run broken(decay_problem(folder, kStaged, "100*t"), device,
+               {.should_stop = [&](int step) { return step == stop; }});
+    CHECK(broken.result.stop_reason == StopReason::interrupted);
+    CHECK(broken.state.step == stop);
+    train(broken.pinn, broken.dataset, device, broken.state);
+    CHECK(broken.state.parameters == whole.state.parameters);
+    CHECK(broken.state.added_points == whole.state.added_points);
+    CHECK(whole.state.added_points.size() == 6);  // at steps 3, 6 and 9
+  });
+}
+
+TEST_CASE("Refinement adds points where the residual is largest, and they count", "[train]") {
+  on_every_device([](const Device& device) {
+    std::vector<double> terms;
+    const Run run(R"json({
+        "domain": {"x": [0, 1]}, "fields": ["u"], "equations": ["u = 100*step(0.05 - abs(x - 0.7))"],
+        "training": {"points": 1, "log_every": 1, "stages": [{"steps": 1, "rate": 0}],
+                     "refinement": {"start": 0, "add": 9, "candidates": 300}}})json",
+                  device,
+                  {.on_log = [&](const LogEntry& entry) { terms.push_back(entry.loss.terms[0]); }});
+    REQUIRE(run.state.added_points.size() == 9);
+    for (const double x : run.state.added_points) CHECK(std::abs(x - 0.7) <= 0.05);
+    CHECK_CLOSE(Doubles{terms.at(1)}, Doubles{(terms[0] + 9e4) / 10}, 0.05);
+  });
+}
+
+TEST_CASE("The rate falls linearly over the last share of the steps", "[train]") {
+  on_every_device([](const Device& device) {
+    // Under a constant gradient, each of Adam's steps is as long as its rate.
+    const Tensor parameters(device, Precision::f64, {1, 2}),
+        gradient(device, Precision::f64, {1, 2}, Doubles{-1, -1});
+    Adam adam(parameters,
+              {.rate = 1, .second_rate = 0.1, .second_from = 1, .steps = 8, .decay = 0.5});
+    for (int step = 0; step < 8; ++step) adam.step(gradient);
+    CHECK_CLOSE(parameters.values(), (Doubles{5 + 0.75 + 0.5 + 0.25, 0.8}), 1e-7);
+  });
+}
+
+TEST_CASE("A run that diverges says so, and keeps its last finite state", "[train]") {
+  const Run run(R"json({
+      "domain": {"x": [0, 1]}, "fields": ["u"], "equations": ["sqrt(u + 2) = -1"],
+      "training": {"points": 5, "log_every": 5, "stages": [{"steps": 5000, "rate": 1e-3}]}})json");
+  CHECK(run.result.stop_reason == StopReason::diverged);
+  CHECK(run.state.step > 0);
+  CHECK(run.state.step == run.result.last.step);
+  CHECK(std::isfinite(run.result.last.loss.total));
+}
+
+}  // namespace
+}  // namespace locres

@@ -1,0 +1,100 @@
+#include "tests/support/support.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "engine/device.hpp"
+#include "kernels/cpu/backend.hpp"
+#include "kernels/cuda/module.hpp"
+
+namespace locres {
+namespace {
+
+void on(const Device& device, const std::function<void(const Device&)>& body) {
+  INFO("on " << device->description());
+  body(device);
+}
+
+void on_any_gpu(const std::function<void(const Device&)>& body) {
+  static const Device chosen = open_device("auto").device;
+  if (chosen->name() == "cuda") on(chosen, body);
+}
+
+}  // namespace
+
+const Device& cpu_device() {
+  static const Device device = cpu::make_backend(1);
+  return device;
+}
+
+Device emulated_device(emulator::Card card) {
+  emulator::card = card;
+  return Device(locres_open_cuda());
+}
+
+void on_every_device(const std::function<void(const Device&)>& body) {
+  using enum emulator::ThreadOrder;
+  int threads = 3;
+  for (const cpu::SimdTarget* target : cpu::simd_targets())
+    on(cpu::make_backend(threads--, target), body);
+  for (const emulator::ThreadOrder order : {forward, reversed, shuffled}) {
+    INFO("thread order " << static_cast<int>(order));
+    on(emulated_device({.order = order}), body);
+  }
+  on_any_gpu(body);
+}
+
+void on_every_kind_of_device(const std::function<void(const Device&)>& body) {
+  on(cpu_device(), body);
+  on(emulated_device(), body);
+  on_any_gpu(body);
+}
+
+void in_both_precisions(const std::function<void(Precision)>& body) {
+  for (const Precision precision : {Precision::f32, Precision::f64}) {
+    INFO("in " << name_of(precision));
+    body(precision);
+  }
+}
+
+Doubles uniform_values(std::size_t count, Random& random, double low, double high) {
+  Doubles values(count);
+  for (double& value : values) value = random.uniform(low, high);
+  return values;
+}
+
+std::string input_error_of(const std::function<void()>& body) {
+  try {
+    body();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "(nothing was refused)";
+}
+
+void check_holds(const std::string& text, const std::string& part) {
+  INFO("looking for: " << part << "\nin: " << text);
+  CHECK(text.find(part) != std::string::npos);
+}
+
+Problem problem_from(const std::string& text, const Path& file) {
+  Json document = parse_json(text, file.string());
+  return read_problem(document, file);
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = std::filesystem::temp_directory_path() / "locres-test-XXXXXX";
+  REQUIRE(mkdtemp(name.data()) != nullptr);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  remove_all(path_, ignored);
+}
+
+Path TemporaryFolder::write(const std::string& name, std::string_view bytes) const {
+  write_file(path_ / name, bytes);
+  return path_ / name;
+}
+
+}  // namespace locres

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/difference.hpp"
+#include "engine/random.hpp"
+#include "physics/dataset.hpp"
+#include "tests/emulator/emulator.hpp"
+#include "tests/support/catch.hpp"
+
+// A NaN or a wrong length fails too.
+#define CHECK_CLOSE(found, expected, tolerance) \
+  CHECK(::locres::relative_difference(found, expected) <= (tolerance))
+
+// The expression must throw an InputError whose message holds the text.
+#define CHECK_REFUSED(expression, text) \
+  ::locres::check_holds(::locres::input_error_of([&] { static_cast<void>(expression); }), text)
+
+namespace locres {
+
+using Doubles = std::vector<double>;
+
+inline double tolerance(Precision precision) { return precision == Precision::f32 ? 1e-4 : 1e-10; }
+
+const Device& cpu_device();
+Device emulated_device(emulator::Card card = {});
+
+// Runs `body` on every SIMD target present, on the emulator in three thread orders, and on the GPU
+// if there is one.
+void on_every_device(const std::function<void(const Device&)>& body);
+// The tape has the same code on every SIMD target, and no barriers: one device of each kind.
+void on_every_kind_of_device(const std::function<void(const Device&)>& body);
+void in_both_precisions(const std::function<void(Precision)>& body);
+
+Doubles uniform_values(std::size_t count, Random& random, double low = -1, double high = 1);
+
+std::string input_error_of(const std::function<void()>& body);
+void check_holds(const std::string& text, const std::string& part);
+
+Problem problem_from(const std::string& text, const Path& file = "test.json");
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  Path operator/(const std::string& name) const { return path_ / name; }
+  Path write(const std::string& name, std::string_view bytes) const;
+
+ private:
+  Path path_;
+};
+
+}  // namespace locres
