@@ -175,7 +175,7 @@ void ProgramWriter::write_sum(const std::vector<Summand>& summands, Var bias,
   };
 
   std::vector<Summand> plain_first = summands;
-  std::ranges::stable_sort(plain_first, {}, [](const Summand& s) { return bool(s.weights); });
+  std::ranges::stable_sort(plain_first, {}, [](const Summand& s) { return static_cast<bool>(s.weights); });
   for (const auto& [value, weights, factor] : plain_first) {
     for (const Run& run : shared_runs(*value, out, continues)) {
       const Slot in = value->slot.from_stream(run.from), to = out.slot.from_stream(run.to);

@@ -10,7 +10,7 @@ std::string csv_header(const std::vector<std::string>& names) {
   std::string line;
   for (std::string name : names) {
     boost::trim(name);
-    if (name.find_first_of("=+-@") == 0) name = '(' + name + ')';
+    if (name.find_first_of("=+-@") == 0) name.insert(0, 1, '(').push_back(')');
     line += name.find_first_of(",\r\n") == std::string::npos ? name : '"' + name + '"';
     line += ',';
   }

@@ -3,7 +3,8 @@
 // A `Team` is whoever works on the tile: one CPU thread with SIMD vectors, or a CUDA block.
 //   Team::Scalar, Team::Vector           the precision, and one or more adjacent features of it
 //   Team::load(from), store(v, to)
-//   Team::for_each(rows, width, body)    body(row, column) for every vector of a matrix
+//   Team::for_each(rows, width, body)    body(row, column) for every vector of a matrix; each
+//                                        goes to the same thread every time
 //   Team::for_points(points, body)       body(begin, end) for ranges that cover the points
 #pragma once
 
@@ -24,17 +25,18 @@ struct TileOps {
   using T = typename Team::Scalar;
   using V = typename Team::Vector;
 
-  LOCRES_RULE static void run(const Encode& op, const Tile<T> tile) {
+  LOCRES_RULE static void run(const Encode op, const Tile<T> tile) {
     const T* rows = tile.uniforms + op.rows;
     const Slot out = op.out;
     with_activation(op.function, [&](auto function) LOCRES_INLINE {
       Team::for_each(tile.points, op.width, [&](int p, int j) LOCRES_INLINE {
-        const V x = V(tile.column(p, op.axis) - op.origin);
-        const V z = x * Team::load(rows + j) + Team::load(rows + out.pitch + j);
+        Team::store(function.value(ramp(op, tile, p, j)), tile.row(out, p) + j);
+      });
+      if (op.gain_count == 0) return;
+      Team::for_each(tile.points, op.width, [&](int p, int j) LOCRES_INLINE {
         V f[kMaxOrder + 1];
-        f[0] = function.value(z);
-        function.series(z, op.order, f);
-        Team::store(f[0], tile.row(out, p) + j);
+        f[0] = Team::load(tile.row(out, p) + j);
+        function.series(ramp(op, tile, p, j), op.order, f);
         V sum = V(0);
         for (int g = 0; g < op.gain_count; ++g) {
           const Encode::Gain gain = op.gains[g];
@@ -46,17 +48,15 @@ struct TileOps {
     });
   }
 
-  LOCRES_RULE static void run(const EncodeAdjoint& adjoint, const Tile<T> tile) {
+  LOCRES_RULE static void run(const EncodeAdjoint adjoint, const Tile<T> tile) {
     const Encode& op = adjoint.forward;
     const T* rows = tile.uniforms + op.rows;
     const Slot out = op.out, d_out = adjoint.d_out, d_rows = adjoint.d_rows;
     with_activation(op.function, [&](auto function) LOCRES_INLINE {
       Team::for_each(tile.points, op.width, [&](int p, int j) LOCRES_INLINE {
-        const V x = V(tile.column(p, op.axis) - op.origin);
-        const V z = x * Team::load(rows + j) + Team::load(rows + out.pitch + j);
         V f[kMaxOrder + 2];
         f[0] = Team::load(tile.row(out, p) + j);
-        function.series(z, op.order + 1, f);
+        function.series(ramp(op, tile, p, j), op.order + 1, f);
         T* d_row = tile.row(d_rows, p) + j;
         V dz = Team::load(tile.row(d_out, p) + j) * f[1];
         for (int g = 0; g < op.gain_count; ++g) {
@@ -65,7 +65,7 @@ struct TileOps {
           Team::store(dy * f[gain.order], d_row + (2 + g) * out.pitch);
           dz = dz + dy * Team::load(rows + (2 + g) * out.pitch + j) * f[gain.order + 1];
         }
-        Team::store(dz * x, d_row);
+        Team::store(dz * V(tile.column(p, op.axis) - op.origin), d_row);
         Team::store(dz, d_row + out.pitch);
       });
     });
@@ -81,12 +81,20 @@ struct TileOps {
     });
   }
 
+  // The value has a loop of its own. It is one long chain of dependent steps, and a processor
+  // overlaps more of those when little else lies between them.
   LOCRES_RULE static void run(const Activate op, const Tile<T> tile) {
+    with_activation(op.function, [&](auto function) LOCRES_INLINE {
+      Team::for_each(tile.points, op.width, [&](int p, int j) LOCRES_INLINE {
+        Team::store(function.value(Team::load(tile.row(op.in, p) + j)), tile.row(op.out, p) + j);
+      });
+    });
+    if (op.table.streams == 1) return;
     with_jet(op, tile, [&](auto function, const auto table) LOCRES_INLINE {
       Team::for_each(tile.points, op.width, [&](int p, int j) LOCRES_INLINE {
         V z[kMaxStreams], y[kMaxStreams], c[kMaxCoefficients], f[kMaxOrder + 1];
         z[0] = Team::load(tile.row(op.in, p) + j);
-        f[0] = function.value(z[0]);
+        f[0] = Team::load(tile.row(op.out, p) + j);
         function.series(z[0], table.order, f);
         gather(tile.row(op.in, p) + j, tile.points * op.in.pitch, table.streams, z);
         gather(tile.uniforms + op.rows + j, op.out.pitch, table.coefficients, c);
@@ -139,6 +147,11 @@ struct TileOps {
   }
 
  private:
+  LOCRES_RULE static V ramp(const Encode& op, const Tile<T>& tile, int p, int j) {
+    const T* slope = tile.uniforms + op.rows + j;
+    return V(tile.column(p, op.axis) - op.origin) * Team::load(slope) + Team::load(slope + op.out.pitch);
+  }
+
   // Calls body(function, table), with a compiled table where the planner found one.
   template <class Body>
   LOCRES_RULE static void with_jet(const Activate& op, const Tile<T>& tile, Body body) {

@@ -84,7 +84,7 @@ class DatasetMaker {
     set.label = std::move(label);
     set.columns = dimensions_ + 2 * width;
     set.terms.assign(width, pinn_.term(term));
-    for (std::size_t i = 0; i < std::size_t(targets.count); ++i) {
+    for (std::size_t i = 0; i < static_cast<std::size_t>(targets.count); ++i) {
       std::copy_n(&targets.coordinates[i * dimensions_], dimensions_, std::back_inserter(set.rows));
       for (const double target : std::span(targets.values).subspan(i * width, width)) {
         const bool observed = !std::isnan(target);

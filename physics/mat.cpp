@@ -2,6 +2,7 @@
 #include <matio.h>
 
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "engine/error.hpp"
@@ -15,8 +16,8 @@ thread_local std::string complaint;
 
 template <class T>
 std::vector<double> widen(const matvar_t& variable) {
-  const T* first = static_cast<const T*>(variable.data);
-  return {first, first + variable.nbytes / sizeof(T)};
+  const std::span values(static_cast<const T*>(variable.data), variable.nbytes / sizeof(T));
+  return {values.begin(), values.end()};
 }
 
 Array to_array(const matvar_t& variable) {

@@ -131,7 +131,7 @@ class Parser {
     return text_[at_];
   }
 
-  bool accept(char wanted) {
+  bool accept(unsigned char wanted) {
     const bool found = peek() == wanted;
     if (found) ++at_;
     return found;

@@ -95,7 +95,7 @@ class DataFile {
       std::vector<int> long_axes = order;
       std::erase_if(long_axes, [&](int axis) { return axes[axis]->values.size() == 1; });
       fitting[long_axes] = order;
-    } while (std::next_permutation(order.begin(), order.end()));
+    } while (std::ranges::next_permutation(order).found);
 
     if (fitting.size() == 1) return fitting.begin()->second;
     if (fitting.empty()) {

@@ -11,7 +11,7 @@ namespace {
 // Larger tiles reuse each weight more; smaller ones stay nearer the core. Sizes are multiples of
 // the product's six rows.
 int tile_points(const Program& program, Precision precision) {
-  constexpr std::size_t budget = 256 << 10;
+  constexpr std::size_t budget = 384 << 10;
   const auto fitting = static_cast<int>(budget / program.bytes_per_point(precision));
   return std::clamp(fitting / 6 * 6, 12, 96);
 }

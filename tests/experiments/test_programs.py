@@ -98,8 +98,9 @@ class Programs(unittest.TestCase):
 
     def test_flags_reach_the_stored_problem_which_repeats_the_run(self):
         _, err = self.call(
-            "locres train decay.json --out a --quiet --seed 7 --steps 30 --model rbf --precision f64"
-            " --set model.width=5 --set training.stages[0].decay=0.5 --set model.input_activation=silu"
+            "locres train decay.json --out a --quiet --seed 7 --steps 30 --model rbf"
+            " --precision f64 --set model.width=5 --set training.stages[0].decay=0.5"
+            " --set model.input_activation=silu"
         )
         self.assertEqual(err, "")
         problem = json.loads(self.text("a/problem.json"))
