@@ -2,6 +2,7 @@
 // All are plain functions that record tape ops. textbook.hpp and fused.hpp each run them.
 #pragma once
 
+#include <array>
 #include <functional>
 
 #include "engine/ops.hpp"
@@ -21,6 +22,8 @@ struct Network {
 struct Model {
   Parameters parameters;
   std::vector<Network> networks;
+  // The fused path differentiates by x / unit, so that u_xxxx in nanometres does not overflow.
+  std::array<double, kMaxAxes> units{1, 1, 1, 1, 1, 1, 1, 1};
 };
 
 // What equations are written in. Every Var here is one number per point.

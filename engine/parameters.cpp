@@ -11,6 +11,7 @@ Shape Parameter::shape() const {
 }
 
 int Parameters::add(Parameter parameter) {
+  parameter.name.insert(0, prefix_);
   for (const Parameter& other : list_) {
     if (other.name == parameter.name) throw InputError("two parameters are named '{}'", other.name);
   }

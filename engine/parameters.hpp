@@ -25,6 +25,7 @@ using Weights = std::vector<Var>;
 class Parameters {
  public:
   int add(Parameter parameter);
+  void set_prefix(std::string prefix) { prefix_ = std::move(prefix); }  // of the names to come
 
   const std::vector<Parameter>& list() const { return list_; }
   int size() const { return size_; }
@@ -35,6 +36,7 @@ class Parameters {
  private:
   std::vector<Parameter> list_;
   int size_ = 0;
+  std::string prefix_;
 };
 
 }  // namespace locres

@@ -28,7 +28,11 @@ void Points::set_count(int count) {
 
 void Points::assign(std::span<const double> rows) {
   set_count(static_cast<int>(rows.size() / columns()));
-  this->rows().assign(rows);
+  overwrite(rows);
+}
+
+void Points::overwrite(std::span<const double> first_rows) {
+  rows().rows(0, static_cast<int>(first_rows.size() / columns())).assign(first_rows);
 }
 
 void Points::append_top(const Points& candidates, const Tensor& scores, int m) {

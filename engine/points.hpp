@@ -21,6 +21,7 @@ class Points {
   Batch batch() const;
 
   void assign(std::span<const double> rows);
+  void overwrite(std::span<const double> first_rows);  // keeps the count, and the later rows
   // Appends the m candidates with the highest scores, or all if they are fewer.
   void append_top(const Points& candidates, const Tensor& scores, int m);
 

@@ -66,7 +66,7 @@ Value ProgramWriter::encode(Function function, const Ramp& ramp, const Trace::De
                                  order};
     if (streams.back() != stream) streams.push_back(stream);
     op.order = std::max(op.order, order);
-    rows.push_back(coefficient * pow(ramp.slope, ramp.slope.constant(order)));
+    rows.push_back(coefficient * pow(ramp.slope * demand.units[ramp.axis], ramp.slope.constant(order)));
   };
   for (int s = 1; s < demand.streams.sum_index(); ++s) {
     add_gain(demand.streams.single[s], s, ramp.slope.constant(1));

@@ -79,10 +79,12 @@ std::vector<double> Tensor::values() const {
 void Tensor::assign(std::span<const double> values) const {
   require(values.size() == shape().size(), "the values do not fill the tensor");
   require(contiguous(), "only a contiguous tensor can be assigned");
-  with_scalar(precision_, [&]<class T>(T) {
-    const std::vector<T> host(values.begin(), values.end());
-    device_->upload(data(), host.data(), host.size() * sizeof(T));
-  });
+  if (precision_ == Precision::f64) {
+    device_->upload(data(), values.data(), values.size_bytes());
+  } else {
+    const std::vector<float> rounded(values.begin(), values.end());
+    device_->upload(data(), rounded.data(), rounded.size() * sizeof(float));
+  }
 }
 
 TensorOp copy_op(const Tensor& to, const Tensor& from) {

@@ -1,6 +1,7 @@
 #include "engine/trace.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "engine/error.hpp"
 #include "engine/grad.hpp"
@@ -57,7 +58,7 @@ class SymbolicScope final : public Scope {
     if (order_of(meaning.derivative) > kMaxOrder) {
       throw InputError("derivatives of a field go up to order {}", kMaxOrder);
     }
-    return symbol(meaning);
+    return symbol(meaning) * (1 / model_.units[axis]);
   }
 
   const Model& model_;
@@ -67,6 +68,38 @@ class SymbolicScope final : public Scope {
 
 // Σ coefficient · derivative, with coefficients that are the same at every point.
 using Operator = std::map<Derivative, Var>;
+
+// A product, as a number times whatever else it is made of.
+struct Factors {
+  double number = 1;
+  std::multiset<Var> others;
+
+  explicit Factors(Var product) { take(product); }
+  void take(Var var) {
+    constexpr std::size_t most = 16;  // squares of squares would go on doubling
+    if (var.is_constant()) {
+      number *= var.node().number;
+    } else if (var.node().arithmetic.kind == Arithmetic::multiply && others.size() < most) {
+      take(var.a());
+      take(var.b());
+    } else {
+      others.insert(var);
+    }
+  }
+};
+
+// The number c for which a = c · b, if there is one.
+std::optional<double> ratio(const Operator& a, const Operator& b) {
+  std::optional<double> common;
+  for (const auto& [derivative, coefficient] : a) {
+    if (a.size() != b.size() || !b.contains(derivative)) return {};
+    const Factors top(coefficient), bottom(b.at(derivative));
+    if (!common) common = top.number / bottom.number;
+    const double miss = top.number / bottom.number / *common - 1;
+    if (top.others != bottom.others || !(std::abs(miss) < 1e-15)) return {};
+  }
+  return common;
+}
 
 // Derivatives that no other is built on, and that every result uses linearly.
 std::set<Derivative> summable(const std::vector<Var>& results, const Symbols& symbols) {
@@ -83,8 +116,8 @@ std::set<Derivative> summable(const std::vector<Var>& results, const Symbols& sy
 }
 
 // Burgers' u_t − ν u_xx is linear in both derivatives, so the network can carry their sum as one
-// stream, which saves a quarter of the work. It can if every result applies the same operator.
-// Then this rewrites the results in new symbols, one for each output that the operator acts on.
+// stream, which saves a quarter of the work. It can if every result applies a multiple of one
+// operator. Then this rewrites the results in new symbols, one for each output that it acts on.
 Operator sum_derivatives(std::vector<Var>& results, const Symbols& symbols,
                          std::map<int, Var>& sums) {
   const std::set<Derivative> members = summable(results, symbols);
@@ -100,14 +133,19 @@ Operator sum_derivatives(std::vector<Var>& results, const Symbols& symbols,
       if (!coefficient.is(0)) uses[{i, meaning.index}][meaning.derivative] = coefficient;
     }
   }
-  const auto differs = [&](const auto& use) { return use.second != uses.begin()->second; };
-  if (uses.empty() || std::ranges::any_of(uses, differs)) return {};
+  std::vector<double> multiples;
+  for (const auto& [where, use] : uses) {
+    const std::optional<double> multiple = ratio(use, uses.begin()->second);
+    if (!multiple) return {};
+    multiples.push_back(*multiple);
+  }
+  if (uses.empty()) return {};
 
   results = substitute(results, to_zero);
-  for (const auto& [where, use] : uses) {
+  for (auto multiple = multiples.begin(); const auto& [where, use] : uses) {
     const auto [i, output] = where;
     if (!sums.contains(output)) sums[output] = results[i].tape->symbol();
-    results[i] = results[i] + sums[output];
+    results[i] = results[i] + sums[output] * *multiple++;
   }
   return uses.begin()->second;
 }
@@ -133,7 +171,8 @@ Trace trace(Tape& tape, const Weights& weights, const Model& model, const Equati
     std::set<Derivative> needed, members;
     for (const auto& [var, meaning] : symbols) needed.insert(meaning.derivative);
     for (const auto& [derivative, coefficient] : summed) members.insert(derivative);
-    auto& [streams, coefficients] = trace.demands[network];
+    auto& [streams, coefficients, units] = trace.demands[network];
+    units = model.units;
     streams = Streams(needed, members);
     for (const Derivative& member : streams.summed) coefficients.push_back(summed.at(member));
 

@@ -10,6 +10,7 @@ struct Trace {
   struct Demand {
     Streams streams;
     std::vector<Var> coefficients;  // one for each of `streams.summed`
+    std::array<double, kMaxAxes> units;
   };
   // Where a symbol's number comes from.
   struct Source {

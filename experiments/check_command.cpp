@@ -12,7 +12,7 @@ constexpr int kPointsPerSet = 50;  // the tape keeps every intermediate of every
 
 Loss loss_on(const Pinn& pinn, const std::vector<PointSet>& sets, const Device& device) {
   std::vector<Loss::Pass> passes;
-  for (const PointSet& set : sets) passes.push_back({set.upload(device), set.residuals, set.terms});
+  for (const PointSet& set : sets) passes.push_back(pinn.pass(set, set.upload(device)));
   return pinn.loss(passes);
 }
 
@@ -21,9 +21,11 @@ Loss loss_on(const Pinn& pinn, const std::vector<PointSet>& sets, const Device& 
 int check_command(const TrainFlags& flags) {
   ProblemFile file =
       flags.problem.empty() ? ProblemFile("ekdv.json", kEkdvProblem) : ProblemFile(flags.problem);
-  const Pinn pinn(configure(file, flags));
+  const Problem problem = configure(file, flags);
+  Dataset dataset = make_dataset(problem);
+  const Pinn pinn(problem, dataset.scales);
   const Device device = choose_device(flags), cpu = open_device("cpu", flags.threads).device;
-  std::vector<PointSet> sets = make_dataset(pinn, cpu).sets;
+  std::vector<PointSet>& sets = dataset.sets;
   std::erase_if(sets, [](const PointSet& set) { return set.count() == 0; });
   for (PointSet& set : sets)
     set.rows.resize(Shape{std::min(set.count(), kPointsPerSet), set.columns}.size());

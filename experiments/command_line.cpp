@@ -72,17 +72,26 @@ int run_locres(int argc, char** argv, const Commands& commands) {
   CLI::App& predict = *app.add_subcommand("predict", "Evaluate a trained run, as CSV");
   predict.add_option("run", predict_flags.run, "A run folder")->required()->type_name("DIR");
   predict
-      .add_option("--points", predict_flags.points, "A CSV file with a column for each coordinate")
+      .add_option("--points", predict_flags.points, "A table with a column for each coordinate")
       ->required()
       ->type_name("FILE");
   predict.add_option("--what", predict_flags.what,
                      "Expressions, as in \"u,u_x\" (default: the fields)");
+  predict.add_option("--header", predict_flags.header, "Names for a file without any, as in x,t")
+      ->delimiter(',')->allow_extra_args(false);
+  predict.add_option("--decimal", predict_flags.decimal, "The file's decimal mark")
+      ->check(CLI::IsMember({".", ","}));
   add_device_flags(predict, predict_flags);
 
   CLI::App& check = *app.add_subcommand("check", "Compare the fused path with the float64 tape");
   check.add_option("problem", problem_flags.problem, "Default: the paper's EKdV problem")
       ->type_name("PROBLEM.json");
   add_problem_flags(check, problem_flags);
+  for (CLI::App* command : {&train, &check}) {
+    command->add_option("--data", problem_flags.data_folder,
+                     "The folder with the files that `data` and `reference` name")
+        ->check(CLI::ExistingPath)->type_name("DIR");
+  }
 
   return run(app, argc, argv, [&] {
     if (predict) return commands.predict(predict_flags);
@@ -90,18 +99,18 @@ int run_locres(int argc, char** argv, const Commands& commands) {
   });
 }
 
-int run_experiment(int argc, char** argv, const std::string& about,
-                   int (*experiment)(const ExperimentFlags&)) {
-  CLI::App app(about);
+int run_experiment(int argc, char** argv, const Experiment& experiment) {
+  CLI::App app(experiment.about);
   ExperimentFlags flags;
   app.add_option("--recipe", flags.recipe, "The paper's network, points and optimiser")
       ->check(CLI::IsMember({"paper"}));
-  app.add_option("--data", flags.data, "Observations of u over x and t: a MATLAB or CSV file")
+  app.add_option("--data", flags.data, experiment.data)
       ->type_name("FILE");
   app.add_option("--noise", flags.noise,
                  "Noise on conditions and data, as a share of their deviation");
+  if (!experiment.variant.empty()) app.add_flag(experiment.variant, flags.variant, experiment.about_variant);
   add_train_flags(app, flags);
-  return run(app, argc, argv, [&] { return experiment(flags); });
+  return run(app, argc, argv, [&] { return experiment.run(flags); });
 }
 
 }  // namespace locres

@@ -18,7 +18,7 @@ struct DeviceFlags {
 };
 
 struct TrainFlags : DeviceFlags {
-  Path problem, out;
+  Path problem, out, data_folder;
   std::optional<int> seed, steps;
   std::string model;
   std::vector<std::string> sets;
@@ -28,11 +28,14 @@ struct ExperimentFlags : TrainFlags {
   std::string recipe = "paper";
   Path data;
   std::optional<double> noise;
+  bool variant = false;
 };
 
 struct PredictFlags : DeviceFlags {
   Path run, points;
   std::string what;
+  std::vector<std::string> header;
+  char decimal = '\0';
 };
 
 struct Commands {
@@ -41,9 +44,15 @@ struct Commands {
   int (*check)(const TrainFlags&);
 };
 
+struct Experiment {
+  std::string about;
+  std::string data;                          // what --data holds
+  int (*run)(const ExperimentFlags&);
+  std::string variant{}, about_variant{};  // a flag of its own
+};
+
 // Each parses the arguments, runs the command, reports any error and returns the exit status.
 int run_locres(int argc, char** argv, const Commands& commands);
-int run_experiment(int argc, char** argv, const std::string& about,
-                   int (*experiment)(const ExperimentFlags&));
+int run_experiment(int argc, char** argv, const Experiment& experiment);
 
 }  // namespace locres

@@ -10,11 +10,11 @@ int train_command(const TrainFlags& flags);
 int predict_command(const PredictFlags& flags);
 int check_command(const TrainFlags& flags);
 
-// Further errors for the summary, in per cent, from the trained parameters.
-using ExtraErrors = std::function<std::map<std::string, double>(const Pinn&, const Tensor&)>;
+// Adds a program's own figures to the summary.
+using ExtraFigures = std::function<void(const Solution&, const Samples& reference, Json& summary)>;
 
 int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
-               const ExtraErrors& extra_errors = {});
+               const ExtraFigures& extra_figures = {});
 
 // A `data` or `reference` entry for a file of u over x and t.
 Json observations_in(const Path& file);

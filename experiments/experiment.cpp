@@ -1,15 +1,16 @@
 // What the paper's experiment programs share.
 #include "experiments/commands.hpp"
-#include "physics/table.hpp"
+
 
 namespace locres {
 
 Json observations_in(const Path& file) {
   Json source = {{"file", file.string()}, {"columns", Json::object()}};
-  const Table table = read_table(file);
+  const std::vector<std::string> present = names_present({file, {}, '\0', {}}, {"u", "usol", "uu", "t", "tt"});
+  const auto has = [&](const char* name) { return std::ranges::count(present, name) > 0; };
   // The names in Raissi's files.
   for (const auto& [ours, theirs] : {std::pair("u", "usol"), {"u", "uu"}, {"t", "tt"}}) {
-    if (!table.contains(ours) && table.contains(theirs)) source["columns"][ours] = theirs;
+    if (!has(ours) && has(theirs)) source["columns"][ours] = theirs;
   }
   return source;
 }

@@ -1,13 +1,23 @@
 #include "experiments/commands.hpp"
 #include "experiments/csv_text.hpp"
-#include "model/weights_file.hpp"
-#include "physics/parser.hpp"
+#include "physics/language/parser.hpp"
 
 namespace locres {
 namespace {
 
+Solution load_run(const PredictFlags& flags) {
+  ProblemFile file(flags.run / RunFolder::kProblem);
+  const WeightsFile weights(flags.run / RunFolder::kWeights);
+  Problem problem = read_problem(file.document, file.path, &weights);
+  if (!flags.precision.empty()) {
+    problem.training.stages.back().precision =
+        flags.precision == "f32" ? Precision::f32 : Precision::f64;
+  }
+  return {std::move(problem), weights, choose_device(flags)};
+}
+
 std::vector<Quantity> read_what(const std::string& what, const Problem& problem) {
-  if (what.empty()) return problem.fields;
+  if (what.empty()) return problem.of_kind(Variable::field);
   std::vector<Quantity> quantities;
   try {
     for (const std::string& text : split_list(what)) {
@@ -19,34 +29,57 @@ std::vector<Quantity> read_what(const std::string& what, const Problem& problem)
   return quantities;
 }
 
+void note_strays(const Records& points, const std::vector<Quantity>& quantities,
+                 const Problem& problem) {
+  const Point slack = problem.domain.slack(kFileRounding);
+  std::size_t outside = 0;
+  std::vector<std::size_t> undefined(quantities.size());
+  for (std::size_t i = 0; i < points.count; ++i) {
+    const Point point = point_of(points, i);
+    const bool is_inside = problem.interior.locate(point, slack).has_value();
+    outside += is_inside ? 0 : 1;
+    for (std::size_t q = 0; is_inside && q < quantities.size(); ++q) {
+      undefined[q] += problem.is_defined(quantities[q].expression, point, slack) ? 0 : 1;
+    }
+  }
+  if (outside > 0) {
+    fmt::print(stderr, "note: {} of {} points lie outside the domain that was trained on\n",
+               outside, points.count);
+  }
+  for (std::size_t q = 0; q < quantities.size(); ++q) {
+    if (undefined[q] == 0) continue;
+    fmt::print(stderr, "note: {} means nothing at {} of {} points, which lie outside its region\n",
+               quantities[q].name, undefined[q], points.count);
+  }
+}
+
 }  // namespace
 
 int predict_command(const PredictFlags& flags) {
-  ProblemFile file(flags.run / RunFolder::kProblem);
-  TrainFlags overrides;
-  overrides.precision = flags.precision;
-  const Pinn pinn(configure(file, overrides));
-  const Box& domain = pinn.problem().domain;
-  const std::vector<Quantity> quantities = read_what(flags.what, pinn.problem());
-  const std::vector<double> weights =
-      load_weights(flags.run / RunFolder::kWeights, pinn.model().parameters, domain.sides);
-  const std::vector<double> points = read_coordinates(flags.points, domain);
+  const Solution solution = load_run(flags);
+  const Problem& problem = solution.problem();
+  const std::vector<Quantity> quantities = read_what(flags.what, problem);
+  std::vector<std::string> names = problem.domain.names;
+  std::vector<Wanted> coordinates;
+  for (const std::string& name : names) coordinates.push_back({name});
+  const Records points = read_records({flags.points, flags.header, flags.decimal, {}}, coordinates, {});
 
-  const std::size_t dimensions = domain.dimensions(), count = points.size() / dimensions;
-  std::size_t outside = 0;
-  for (std::size_t i = 0; i < count; ++i)
-    outside += domain.contains(std::span(points).subspan(i * dimensions)) ? 0 : 1;
-  if (outside > 0) {
-    fmt::print(stderr, "note: {} of {} points lie outside the domain that was trained on\n",
-               outside, count);
-  }
+  Predictor predict(solution.pinn(), expressions_of(quantities), problem.boundary, solution.parameters());
+  const std::vector<double> values =
+      predict(points.count, [&](std::size_t i) { return point_of(points, i); });
+  note_strays(points, quantities, problem);
 
-  const Tensor parameters =
-      pinn.upload(weights, choose_device(flags), pinn.problem().training.stages.back().precision);
-  const std::vector<double> values = pinn.evaluate(expressions_of(quantities), points, parameters);
-  std::vector<std::string> names = domain.names;
   for (const Quantity& quantity : quantities) names.push_back(quantity.name);
-  fmt::print("{}{}", csv_header(names), csv_rows(count, {points, values}));
+  fmt::print("{}", csv_header(names));
+  constexpr std::size_t chunk = 4096;
+  for (std::size_t first = 0; first < points.count; first += chunk) {
+    const std::size_t count = std::min(chunk, points.count - first), width = quantities.size();
+    std::vector<double> inputs;
+    for (std::size_t i = first; i < first + count; ++i) {
+      for (const Column& column : points.coordinates) inputs.push_back(column[i]);
+    }
+    fmt::print("{}", csv_rows(count, {inputs, std::span(values).subspan(first * width, count * width)}));
+  }
   return 0;
 }
 

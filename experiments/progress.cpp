@@ -39,9 +39,8 @@ void Progress::on_log(const LogEntry& entry) {
   for (std::size_t i = 0; i < entry.loss.terms.size(); ++i) {
     figures_.push_back(fmt::format("{} {:.2e}", pinn_.terms()[i], entry.loss.terms[i]));
   }
-  for (std::size_t i = 0; i < entry.unknowns.size(); ++i) {
-    figures_.push_back(
-        fmt::format("{} {:.5g}", pinn_.problem().unknowns[i].name, entry.unknowns[i]));
+  for (int i = 0; const Quantity& unknown : pinn_.problem().of_kind(Variable::unknown_number)) {
+    figures_.push_back(fmt::format("{} {:.5g}", unknown.name, entry.unknowns[i++]));
   }
   if (on_terminal_ || entry.step == 0 || entry.step == steps_ || Clock::now() - shown_ > 5s)
     show(entry.step);

@@ -5,10 +5,12 @@
 #include <nlohmann/json.hpp>
 
 #include "experiments/csv_text.hpp"
-#include "model/weights_file.hpp"
+
 
 namespace locres {
 namespace {
+
+constexpr std::size_t kMostRows = 250'000;  // of a set of points, in a CSV file
 
 std::string pretty(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
@@ -30,38 +32,62 @@ struct Record {
   }
 };
 
-std::string collocation_points(const Box& domain, const Dataset& dataset,
-                               const TrainingState& state) {
+// As they were at the last step.
+void write_points(const Path& file, const Box& domain, const Dataset& dataset,
+                  const TrainingState& state) {
   std::vector<std::string> names = domain.names;
   names.emplace_back("point_set");
   std::string text = csv_header(names);
   const auto add = [&](std::span<const double> rows, int columns, const std::string& kind) {
-    for (std::size_t i = 0; i < rows.size(); i += columns) {
+    for (std::size_t i = 0; i < std::min(rows.size(), kMostRows * columns); i += columns) {
       text += csv_rows(1, {rows.subspan(i, domain.dimensions())});
       text.back() = ',';
       text += kind + '\n';
     }
   };
-  for (const PointSet& set : dataset.sets) add(set.rows, set.columns, set.kind);
-  add(state.added_points, domain.dimensions(), "added");
-  return text;
+  for (const PointSet& set : dataset.sets) {
+    const int round = set.round_at(state.step);
+    add(round > 0 ? set.redraw(round) : set.rows, set.columns, set.terms.front());
+  }
+  for (std::size_t i = 0; i < state.added_points.size(); ++i) {
+    add(state.added_points[i], dataset.sets[i].columns, "added");
+  }
+  write_file(file, text);
 }
 
-std::string prediction(const Pinn& pinn, const Samples& reference, const Tensor& parameters) {
-  const Problem& problem = pinn.problem();
-  const std::vector<Quantity>& quantities =
-      reference.count > 0 ? reference.quantities : problem.fields;
-  const std::vector<double> points = reference.count > 0
-                                         ? reference.coordinates
-                                         : problem.domain.grid(problem.domain.default_grid());
+// At the reference's points, beside its values; without one, the fields on a grid.
+void write_prediction(const Path& file, const Solution& solution, const Samples& reference) {
+  const Problem& problem = solution.problem();
+  const bool has_reference = reference.count() > 0;
+  const std::vector<Quantity> quantities =
+      has_reference ? reference.quantities : problem.of_kind(Variable::field);
+  std::vector<Point> points;
+  std::vector<double> expected;
+  if (has_reference) {
+    const std::size_t count = reference.count();
+    const auto order = reference.even_order();
+    for (std::size_t k = 0; k < std::min(count, kMostRows); ++k) {
+      const std::size_t i = count > kMostRows ? order(k) : k;
+      points.push_back(reference.point(i));
+      for (std::size_t q = 0; q < quantities.size(); ++q) expected.push_back(reference.value(i, q));
+    }
+  } else {
+    points = problem.domain.grid(problem.domain.default_grid());
+    const Point slack = problem.domain.slack(Place::kRounding);
+    std::erase_if(points, [&](const Point& p) { return !problem.interior.locate(p, slack); });
+  }
+
   std::vector<std::string> names = problem.domain.names;
   for (const Quantity& quantity : quantities) names.push_back(quantity.name);
-  for (const Quantity& quantity : reference.quantities)
-    names.push_back("reference:" + quantity.name);
-  return csv_header(names) +
-         csv_rows(points.size() / problem.domain.dimensions(),
-                  {points, pinn.evaluate(expressions_of(quantities), points, parameters),
-                   reference.values});
+  for (const Quantity& quantity : reference.quantities) names.push_back("reference:" + quantity.name);
+  std::vector<double> coordinates;
+  for (const Point& point : points) {
+    coordinates.insert(coordinates.end(), point.begin(), point.begin() + problem.domain.dimensions());
+  }
+  Predictor predict(solution.pinn(), expressions_of(quantities),
+                    has_reference ? reference.place : problem.interior, solution.parameters());
+  const std::vector<double> found = predict(points.size(), [&](std::size_t i) { return points[i]; });
+  write_file(file, csv_header(names) + csv_rows(points.size(), {coordinates, found, expected}));
 }
 
 }  // namespace
@@ -114,8 +140,8 @@ void RunFolder::log(const Pinn& pinn, const LogEntry& entry) {
     history.add("loss:" + pinn.terms()[i], entry.loss.terms[i]);
     history.add("weight:" + pinn.terms()[i], entry.loss.weights[i]);
   }
-  for (std::size_t i = 0; i < entry.unknowns.size(); ++i) {
-    history.add("unknown:" + pinn.problem().unknowns[i].name, entry.unknowns[i]);
+  for (int i = 0; const Quantity& unknown : pinn.problem().of_kind(Variable::unknown_number)) {
+    history.add("unknown:" + unknown.name, entry.unknowns[i++]);
   }
   for (const Score& score : entry.scores) history.add("error:" + score.name, score.relative_l2);
   for (const auto& [layer, norm] : entry.gradient_norms) norms.add(layer, norm);
@@ -124,12 +150,11 @@ void RunFolder::log(const Pinn& pinn, const LogEntry& entry) {
   has_history_ = true;
 }
 
-void RunFolder::write_results(const Pinn& pinn, const Dataset& dataset, const TrainingState& state,
-                              const Tensor& parameters) const {
-  const Box& domain = pinn.problem().domain;
-  save_weights(path_ / kWeights, pinn.model().parameters, state.parameters, domain.sides);
-  write_file(path_ / "points.csv", collocation_points(domain, dataset, state));
-  write_file(path_ / "prediction.csv", prediction(pinn, dataset.reference, parameters));
+void RunFolder::write_results(const Solution& solution, const Dataset& dataset,
+                              const TrainingState& state) const {
+  solution.weights().save(path_ / kWeights);
+  write_points(path_ / "points.csv", solution.problem().domain, dataset, state);
+  write_prediction(path_ / "prediction.csv", solution, dataset.reference);
 }
 
 void RunFolder::write_summary(const Json& summary) const {

@@ -1,7 +1,7 @@
 // The folder that a training run leaves. docs/runs.md describes its files.
 #pragma once
 
-#include "physics/train.hpp"
+#include "physics/solution.hpp"
 
 namespace locres {
 
@@ -24,8 +24,7 @@ class RunFolder {
 
   void start(Json problem);
   void log(const Pinn& pinn, const LogEntry& entry);
-  void write_results(const Pinn& pinn, const Dataset& dataset, const TrainingState& state,
-                     const Tensor& parameters) const;
+  void write_results(const Solution& solution, const Dataset& dataset, const TrainingState& state) const;
   void write_summary(const Json& summary) const;
 
  private:

@@ -48,11 +48,25 @@ void set_steps(Json& stages, const TrainingSettings& training, int steps) {
   }
 }
 
+// `folder` may also be one of the files.
+void move_source(Json& source, const Path& folder) {
+  if (!source.contains("file") || !source["file"].is_string()) return;
+  const Path name = source["file"].get<std::string>();
+  source["file"] = absolute((is_directory(folder) ? folder : folder.parent_path()) / name).string();
+  source.erase("optional");
+}
+
 }  // namespace
 
 Problem configure(ProblemFile& file, const TrainFlags& flags) {
   Json& document = file.document;
   for (const std::string& assignment : flags.sets) apply_set(document, assignment);
+  if (!flags.data_folder.empty()) {
+    if (document.contains("reference")) move_source(document["reference"], flags.data_folder);
+    if (document.contains("data")) {
+      for (Json& source : document["data"]) move_source(source, flags.data_folder);
+    }
+  }
   const TrainingSettings as_written = read_problem(document, file.path).training;
 
   Json& training = document["training"];

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "experiments/command_line.hpp"
-#include "physics/problem.hpp"
+#include "physics/problem/problem.hpp"
 
 namespace locres {
 

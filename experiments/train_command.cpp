@@ -2,7 +2,7 @@
 
 #include "experiments/commands.hpp"
 #include "experiments/progress.hpp"
-#include "model/weights_file.hpp"
+#include "experiments/summary.hpp"
 
 namespace locres {
 namespace {
@@ -20,75 +20,31 @@ void catch_interrupts() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
-const char* name_of(StopReason reason) {
-  if (reason == StopReason::finished) return "finished";
-  return reason == StopReason::interrupted ? "interrupted" : "diverged";
-}
-
-Json summarise(const Pinn& pinn, const TrainingResult& result, const Tensor& parameters) {
-  const LogEntry& last = result.last;
-  Json errors = Json::object(), max_errors = errors, unknowns = errors, terms = errors;
-  for (const Score& score : last.scores) {
-    errors[score.name] = score.relative_l2;
-    max_errors[score.name] = score.max;
+void describe(const Pinn& pinn, const Dataset& dataset, const DeviceFlags& flags) {
+  const Problem& problem = pinn.problem();
+  tell(flags, fmt::format("model: {}, {} parameters", problem.model.kind,
+                          pinn.model().parameters.size()));
+  for (const PointSet& set : dataset.sets) {
+    if (set.count() > 0) tell(flags, fmt::format("points: {} {}", set.count(), set.label));
   }
-  for (const Unknown& unknown : pinn.problem().unknowns) {
-    const double value = last.unknowns[unknowns.size()];
-    Json& entry = unknowns[unknown.name] = {{"value", value}};
-    if (unknown.truth && *unknown.truth != 0)
-      entry["error_percent"] = 100 * std::abs(value / *unknown.truth - 1);
+  for (const auto& [name, unit] : dataset.units) tell(flags, fmt::format("unit: {} in {}", name, unit));
+  for (std::size_t v = 0; v < dataset.scales.size() && problem.scales_variables; ++v) {
+    const auto [offset, spread] = dataset.scales[v];
+    tell(flags, fmt::format("scale: {} around {:.3g}{}", problem.variables[v].name, offset,
+                            spread > 0 ? fmt::format(" ± {:.2g}", spread) : ""));
   }
-  for (const std::string& term : pinn.terms()) terms[term] = last.loss.terms[pinn.term(term)];
-  return {{"format", kFormatVersion},
-          {"errors", errors},
-          {"max_errors", max_errors},
-          {"unknowns", unknowns},
-          {"loss", last.loss.total},
-          {"terms", terms},
-          {"steps", last.step},
-          {"seconds", result.seconds},
-          {"ms_per_step", 1000 * result.seconds / std::max(result.steps_run, 1)},
-          {"rar_seconds", result.refinement_seconds},
-          {"device", parameters.device()->name()},
-          {"hardware", parameters.device()->description()},
-          {"precision", name_of(parameters.precision())},
-          {"stop_reason", name_of(result.stop_reason)}};
-}
-
-void print_results(const Json& summary, const Path& folder) {
-  const auto number = [](const Json& json) { return json.get<double>(); };
-  fmt::print("{} after {} steps in {:.1f} s\n", summary["stop_reason"].get<std::string>(),
-             summary["steps"].get<int>(), number(summary["seconds"]));
-  for (const auto& error : summary["errors"].items()) {
-    fmt::print("{}: relative L2 error {:.2e}, largest error {:.2e}\n", error.key(),
-               number(error.value()), number(summary["max_errors"][error.key()]));
-  }
-  for (const auto& unknown : summary["unknowns"].items()) {
-    const Json& entry = unknown.value();
-    fmt::print("{} = {:.6g}{}\n", unknown.key(), number(entry["value"]),
-               entry.contains("error_percent")
-                   ? fmt::format(", off by {:.3g}%", number(entry["error_percent"]))
-                   : "");
-  }
-  const Json extra = summary.value("errors_percent", Json::object());
-  for (const auto& error : extra.items())
-    fmt::print("{}: off by {:.3g}%\n", error.key(), number(error.value()));
-  fmt::print("saved in {}\n", folder.string());
+  for (const std::string& note : dataset.notes) fmt::print(stderr, "note: {}\n", note);
 }
 
 }  // namespace
 
 int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
-               const ExtraErrors& extra_errors) {
-  const Pinn pinn(configure(file, flags));
+               const ExtraFigures& extra_figures) {
+  const Problem problem = configure(file, flags);
   const Device device = choose_device(flags);
-  const Dataset dataset = make_dataset(pinn, device);
-  tell(flags, fmt::format("model: {}, {} parameters", pinn.problem().model.kind,
-                          pinn.model().parameters.size()));
-  for (const PointSet& set : dataset.sets) {
-    if (set.count() > 0) tell(flags, fmt::format("points: {} {}", set.count(), set.label));
-  }
-  for (const std::string& note : dataset.notes) fmt::print(stderr, "note: {}\n", note);
+  const Dataset dataset = make_dataset(problem);
+  const Pinn pinn(problem, dataset.scales);
+  describe(pinn, dataset, flags);
 
   std::optional<Progress> progress;
   if (!flags.quiet) progress.emplace(pinn);
@@ -106,21 +62,19 @@ int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
   const TrainingResult result = train(pinn, dataset, device, state, {on_log, should_stop});
   progress.reset();
 
-  const Tensor parameters =
-      pinn.upload(state.parameters, device, pinn.problem().training.stages.back().precision);
-  folder.write_results(pinn, dataset, state, parameters);
-  Json summary = summarise(pinn, result, parameters);
-  if (extra_errors) summary["errors_percent"] = extra_errors(pinn, parameters);
+  const Solution solution(pinn, state.parameters, device);
+  folder.write_results(solution, dataset, state);
+  Json summary = summarise(solution, dataset, result);
+  if (extra_figures) extra_figures(solution, dataset.reference, summary);
   folder.write_summary(summary);
 
   if (result.stop_reason == StopReason::diverged) {
     throw std::runtime_error(
         fmt::format("the loss is not finite after {} steps. Look for a division by zero, or a root "
-                    "or logarithm of a "
-                    "negative number, or lower the rate. {} holds the run as it was at step {}",
+                    "or logarithm of a negative number, or lower the rate. {} holds the run as it was at step {}",
                     result.steps_run, folder.path().string(), state.step));
   }
-  print_results(summary, folder.path());
+  fmt::print("{}saved in {}\n", in_words(summary), folder.path().string());
   return result.stop_reason == StopReason::interrupted ? kInterrupted : 0;
 }
 

@@ -19,8 +19,8 @@ class Linear {
 
 // Gaussian bumps along each input in [−1, 1], whose centres and widths are learned:
 //
-//   φ = exp(−(s − a ω)² / (2 (b² σ² + ε)))     a = 1 + tanh(a_raw) / 2     b = 0.1 +
-//   softplus(b_raw)
+//   φ = exp(−(s − a ω)² / (2 (b² σ² + ε)))
+//   a = 1 + tanh(a_raw) / 2        b = 0.1 + softplus(b_raw)
 //
 // with ω evenly spaced on [−1, 1].
 class RbfEncoder {

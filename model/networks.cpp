@@ -2,16 +2,19 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
+#include <algorithm>
+#include <numbers>
 #include <optional>
 
 #include "model/layers.hpp"
 
 namespace locres {
 
-Network make_network(const NetworkSettings& settings, const std::vector<Interval>& domain,
-                     int outputs, Parameters& parameters) {
-  const int inputs = static_cast<int>(domain.size()), width = settings.width;
+namespace {
+
+Layers make_layers(const NetworkSettings& settings, Parameters& parameters, int inputs,
+                   int outputs) {
+  const int width = settings.width;
   std::optional<RbfEncoder> encoder;
   if (settings.has_encoder()) encoder.emplace(parameters, inputs, settings.centres, settings.sigma);
   const Linear input(parameters, "input", inputs * (encoder ? 1 + settings.centres : 1), width);
@@ -28,14 +31,7 @@ Network make_network(const NetworkSettings& settings, const std::vector<Interval
   }
   const Linear output(parameters, "output", width, outputs);
 
-  Network network;
-  network.axes.resize(inputs);
-  std::iota(network.axes.begin(), network.axes.end(), 0);
-  network.forward = [=](const std::vector<Var>& coordinates, const Weights& w) {
-    std::vector<Var> s;
-    for (const auto& [lower, upper] : domain) {
-      s.push_back((coordinates[s.size()] - (lower + upper) / 2) * (2 / (upper - lower)));
-    }
+  return [=](const std::vector<Var>& s, const Weights& w) {
     Var h = input(w, encoder ? (*encoder)(w, s) : concat(s));
     h = settings.input_activation == "silu" ? silu(h) : tanh(h);
     for (const auto& [linear1, linear2] : blocks) {
@@ -43,6 +39,30 @@ Network make_network(const NetworkSettings& settings, const std::vector<Interval
     }
     for (const Linear& layer : layers) h = tanh(layer(w, h));
     return output(w, h);
+  };
+}
+
+}  // namespace
+
+Architecture paper_architecture(const NetworkSettings& settings) {
+  return std::bind_front(make_layers, settings);
+}
+
+Network make_network(const Architecture& architecture, const std::vector<Input>& inputs,
+                     int outputs, Parameters& parameters) {
+  const auto features = std::ssize(inputs) + std::ranges::count(inputs, true, &Input::periodic);
+  const Layers layers = architecture(parameters, static_cast<int>(features), outputs);
+  Network network;
+  for (const Input& input : inputs) network.axes.push_back(input.axis);
+  network.forward = [=](const std::vector<Var>& coordinates, const Weights& weights) {
+    std::vector<Var> scaled;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const auto [lower, upper] = inputs[i].side;
+      const Var s = (coordinates[i] - (lower + upper) / 2) * (2 / (upper - lower));
+      scaled.push_back(inputs[i].periodic ? cos(std::numbers::pi * s) : s);
+      if (inputs[i].periodic) scaled.push_back(sin(std::numbers::pi * s));
+    }
+    return layers(scaled, weights);
   };
   return network;
 }

@@ -28,8 +28,23 @@ struct NetworkSettings {
   bool has_blocks() const { return kind == "locres" || kind == "resnet"; }
 };
 
-// Adds its parameters to `parameters`. Coordinate i is mapped from `domain[i]` to [−1, 1].
-Network make_network(const NetworkSettings& settings, const std::vector<Interval>& domain,
+// From a column for each input, all within [−1, 1], to a column for each output.
+using Layers = std::function<Var(const std::vector<Var>& inputs, const Weights&)>;
+// Declares a network's parameters, and returns its layers.
+using Architecture = std::function<Layers(Parameters&, int inputs, int outputs)>;
+
+Architecture paper_architecture(const NetworkSettings& settings);
+
+// A coordinate that a network reads.
+struct Input {
+  int axis = 0;
+  Interval side;
+  bool periodic = false;
+};
+
+// Each side is mapped to s in [−1, 1]. A periodic one enters as cos πs and sin πs, so the outputs
+// and all their derivatives repeat exactly.
+Network make_network(const Architecture& architecture, const std::vector<Input>& inputs,
                      int outputs, Parameters& parameters);
 
 }  // namespace locres

@@ -1,10 +1,13 @@
 #include "model/weights_file.hpp"
 
+#include <fmt/ranges.h>
+
 #include <bit>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "engine/error.hpp"
+#include "kernels/portable.hpp"
 
 namespace locres {
 namespace {
@@ -14,87 +17,86 @@ static_assert(std::endian::native == std::endian::little);
 using Json = nlohmann::ordered_json;
 using Length = std::uint64_t;
 
-// The input scaling is stored after the parameters, as one more array.
-Parameters with_scaling(Parameters parameters, const std::vector<Interval>& domain) {
-  parameters.add({"scaling.domain", {static_cast<int>(domain.size()), 2}});
-  return parameters;
+}  // namespace
+
+WeightsFile::WeightsFile(const Path& path) : path_(path) {
+  const std::string bytes = read_file(path);
+  try {
+    parse(bytes);
+  } catch (const Json::exception& error) {
+    fail(fmt::format("its header is damaged: {}", error.what()));
+  }
 }
 
-std::vector<double> bounds_of(const std::vector<Interval>& domain) {
-  std::vector<double> bounds;
-  for (const auto& [lower, upper] : domain) bounds.insert(bounds.end(), {lower, upper});
-  return bounds;
-}
-
-std::vector<double> read_arrays(std::string_view bytes, const Parameters& arrays) {
+void WeightsFile::parse(std::string_view bytes) {
   Length length = 0;
   if (bytes.size() >= sizeof length) std::memcpy(&length, bytes.data(), sizeof length);
   if (length == 0 || length > bytes.size() - sizeof length) {
-    throw std::runtime_error("it is cut short, or is not a safetensors file");
+    fail("it is cut short, or is not a safetensors file");
   }
-  const Json header = Json::parse(bytes.substr(sizeof length, length));
+  Json header = Json::parse(bytes.substr(sizeof length, length));
   const std::string_view data = bytes.substr(sizeof length + length);
 
   const std::string version = header.at("__metadata__").at("locres_format");
   if (version != std::to_string(kFormatVersion)) {
-    throw InputError("it has format {}, and this locres reads format {}", version, kFormatVersion);
+    fail(fmt::format("it has format {}, and this locres reads format {}", version, kFormatVersion));
   }
-  std::vector<double> values(arrays.size());
-  for (const Parameter& array : arrays.list()) {
-    if (!header.contains(array.name)) throw InputError("it has no array '{}'", array.name);
-    const Json& entry = header[array.name];
-    if (entry.at("dtype") != "F64" || entry.at("shape") != Json(array.dimensions)) {
-      throw InputError("'{}' is {} {}, but the problem needs F64 {}", array.name,
-                       entry["dtype"].get<std::string>(), entry.at("shape").dump(),
-                       Json(array.dimensions).dump());
-    }
+  header.erase("__metadata__");
+  for (const auto& item : header.items()) {
+    const Json& entry = item.value();
+    const std::vector<int> dimensions = entry.at("shape");
     const Length begin = entry.at("data_offsets").at(0), end = entry.at("data_offsets").at(1);
-    if (begin > end || end > data.size() || end - begin != array.size() * sizeof(double)) {
-      throw InputError("'{}' is cut short", array.name);
+    double size = sizeof(double);
+    for (const int dimension : dimensions) size *= dimension;
+    if (entry.at("dtype") != "F64") fail(fmt::format("'{}' is not float64", item.key()));
+    if (begin >= end || end > data.size() || static_cast<double>(end - begin) != size) {
+      fail(fmt::format("'{}' is cut short", item.key()));
     }
-    std::memcpy(&values[array.offset], data.data() + begin, end - begin);
+    std::vector<double> values((end - begin) / sizeof(double));
+    std::memcpy(values.data(), data.data() + begin, end - begin);
+    put(item.key(), dimensions, std::move(values));
   }
-  if (header.size() != arrays.list().size() + 1) {
-    throw InputError("it has arrays that the problem's model does not");
-  }
-  return values;
 }
 
-}  // namespace
+void WeightsFile::put(const std::string& name, std::vector<int> dimensions,
+                      std::vector<double> values) {
+  arrays_[name] = {std::move(dimensions), std::move(values)};
+}
 
-void save_weights(const Path& path, const Parameters& parameters, std::vector<double> values,
-                  const std::vector<Interval>& domain) {
-  for (const double bound : bounds_of(domain)) values.push_back(bound);
+void WeightsFile::save(const Path& path) const {
   Json header = {{"__metadata__", {{"locres_format", std::to_string(kFormatVersion)}}}};
-  const Parameters arrays = with_scaling(parameters, domain);
-  for (const Parameter& array : arrays.list()) {
-    const Length begin = array.offset * sizeof(double), end = begin + array.size() * sizeof(double);
-    header[array.name] = {
-        {"dtype", "F64"}, {"shape", array.dimensions}, {"data_offsets", {begin, end}}};
+  std::string data;
+  for (const auto& [name, array] : arrays_) {
+    const Length begin = data.size();
+    data.append(reinterpret_cast<const char*>(array.values.data()),
+                array.values.size() * sizeof(double));
+    header[name] = {
+        {"dtype", "F64"}, {"shape", array.dimensions}, {"data_offsets", {begin, data.size()}}};
   }
   std::string text = header.dump();
   text.resize(round_up(text.size(), sizeof(double)), ' ');  // aligns the arrays
   const Length length = text.size();
-
-  std::string bytes(reinterpret_cast<const char*>(&length), sizeof length);
-  bytes += text;
-  bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double));
-  write_file(path, bytes);
+  write_file(path, std::string(reinterpret_cast<const char*>(&length), sizeof length) + text + data);
 }
 
-std::vector<double> load_weights(const Path& path, const Parameters& parameters,
-                                 const std::vector<Interval>& domain) {
-  const std::string bytes = read_file(path);
-  try {
-    std::vector<double> values = read_arrays(bytes, with_scaling(parameters, domain));
-    if (std::vector(values.begin() + parameters.size(), values.end()) != bounds_of(domain)) {
-      throw InputError("it was trained on another domain than the problem's");
-    }
-    values.resize(parameters.size());
-    return values;
-  } catch (const std::exception& error) {
-    throw InputError("{}: {}", path.string(), error.what());
+const WeightsFile::Entry& WeightsFile::find(const std::string& name) const {
+  const auto found = arrays_.find(name);
+  if (found == arrays_.end()) fail(fmt::format("it has no array '{}'", name));
+  return found->second;
+}
+
+const std::vector<double>& WeightsFile::get(const std::string& name,
+                                            const std::vector<int>& dimensions) const {
+  const Entry& entry = find(name);
+  if (entry.dimensions != dimensions) {
+    fail(fmt::format("'{}' has shape {}, but the problem needs {}", name, entry.dimensions,
+                     dimensions));
   }
+  return entry.values;
+}
+
+void WeightsFile::fail(const std::string& cause) const {
+  throw InputError("{}: {}", path_.string(), cause);
 }
 
 }  // namespace locres

@@ -1,4 +1,11 @@
+add_subdirectory(data)
+
 add_library(locres_physics
-  box.cpp csv.cpp dataset.cpp expression.cpp mat.cpp names.cpp parser.cpp pinn.cpp problem.cpp
-  refinement.cpp samples.cpp scoring.cpp setting.cpp spelling.cpp train.cpp training_settings.cpp)
-target_link_libraries(locres_physics PUBLIC locres_model PRIVATE Boost::headers PkgConfig::matio)
+  geometry/box.cpp geometry/patch.cpp geometry/place.cpp geometry/solid.cpp geometry/unit_points.cpp
+  language/expression.cpp language/names.cpp language/parser.cpp
+  problem/laws.cpp problem/lookup_table.cpp problem/places.cpp problem/problem.cpp
+  problem/setting.cpp problem/sources.cpp problem/training_settings.cpp
+  dataset.cpp pinn.cpp point_layout.cpp predictor.cpp probe.cpp recorder.cpp refinement.cpp
+  review.cpp samples.cpp scaling.cpp scoring.cpp solution.cpp train.cpp)
+target_link_libraries(locres_physics PUBLIC locres_data locres_model PRIVATE Boost::headers)
+add_library(locres::locres ALIAS locres_physics)

@@ -3,177 +3,267 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 
-#include "physics/parser.hpp"
+#include "physics/recorder.hpp"
+#include "physics/review.hpp"
 
 namespace locres {
 namespace {
 
-// Adds level · σ · N(0, 1) to each value, where σ is the deviation of its column.
-void add_noise(std::vector<double>& values, std::size_t columns, double level, Random random) {
-  for (std::size_t column = 0; column < columns; ++column) {
-    double count = 0, mean = 0, spread = 0;  // Welford's running variance
-    for (std::size_t i = column; i < values.size(); i += columns) {
-      if (std::isnan(values[i])) continue;
-      const double step = values[i] - mean;
-      mean += step / ++count;
-      spread += step * (values[i] - mean);
-    }
-    for (std::size_t i = column; i < values.size(); i += columns) {
-      values[i] += level * std::sqrt(spread / count) * random.normal();
-    }
-  }
+constexpr std::size_t kObservationsToProbe = 4096;
+
+std::vector<Point> points_of(const std::vector<Site>& sites) {
+  std::vector<Point> points;
+  for (const Site& site : sites) points.push_back(site.point);
+  return points;
 }
 
-// The first `count` of a shuffle.
-Samples draw(const Samples& all, int count, std::size_t dimensions, Random random) {
-  if (count == 0 || count >= all.count) return all;
-  std::vector<std::size_t> order(all.count);
-  std::iota(order.begin(), order.end(), 0);
-  Samples drawn{all.quantities, {}, {}, count};
-  const std::size_t width = all.quantities.size();
-  for (int i = 0; i < count; ++i) {
-    std::swap(order[i], order[i + random.below(all.count - i)]);
-    std::copy_n(&all.coordinates[order[i] * dimensions], dimensions,
-                std::back_inserter(drawn.coordinates));
-    std::copy_n(&all.values[order[i] * width], width, std::back_inserter(drawn.values));
+// Each sample carries, for each quantity, its value and whether that was observed.
+std::vector<double> batch_rows(const Samples& samples, const PointLayout& layout, int size,
+                               std::uint64_t round) {
+  const auto order = samples.even_order();
+  std::vector<double> rows;
+  rows.reserve(size * (layout.columns() + 2 * samples.quantities.size()));
+  for (int k = 0; k < size; ++k) {
+    const std::size_t i = size < samples.count() ? order(round * size + k) : k;
+    layout.append(samples.point(i), rows);
+    for (std::size_t q = 0; q < samples.quantities.size(); ++q) {
+      const double value = samples.value(i, q);
+      rows.insert(rows.end(), {std::isnan(value) ? 0 : value, std::isnan(value) ? 0.0 : 1.0});
+    }
   }
-  return drawn;
+  return rows;
 }
 
 class DatasetMaker {
  public:
-  DatasetMaker(const Pinn& pinn, const Device& device)
-      : pinn_(pinn),
-        problem_(pinn.problem()),
-        dimensions_(problem_.domain.dimensions()),
-        unused_parameters_(device, Precision::f64, {1, pinn.model().parameters.size()}) {}
+  explicit DatasetMaker(const Problem& problem) : problem_(problem), training_(problem.training) {}
 
   Dataset make() && {
-    dataset_.sets.push_back({"residual", "inside the domain", dimensions_,
-                             problem_.domain.sample(problem_.training.points, random("points")),
-                             pinn_.equations(problem_.equations),
-                             std::vector<int>(problem_.equations.size(), pinn_.term("residual"))});
-    for (const Condition& condition : problem_.conditions) add(condition);
-    for (const Data& data : problem_.data) add(data);
-    set_reference(problem_.reference);
+    dataset_.notes = problem_.notes;
+    for (const EquationSet& set : problem_.equations) blame(set.source, [&] { add(set); });
+    for (const Condition& condition : problem_.conditions) {
+      blame(condition.source, [&] { add(condition); });
+    }
+    for (const Data& data : problem_.data) blame(data.source, [&] { add(data); });
+    blame(problem_.file.string() + ": reference", [&] { set_reference(problem_.reference); });
+
+    dataset_.scales = estimate_scales(problem_, clues_);
+    scale_residuals();
+    for (const std::size_t index : collocated_) {
+      // One pass through the network then serves both terms.
+      const PointSet& interior = dataset_.sets.front();
+      std::ranges::copy(interior.residuals, std::back_inserter(dataset_.sets[index].residuals));
+      std::ranges::copy(interior.terms, std::back_inserter(dataset_.sets[index].terms));
+    }
+    require_no_conflict(problem_, dataset_.scales);
+    std::ranges::copy(review(problem_, clues_, dataset_.scales), std::back_inserter(dataset_.notes));
     return std::move(dataset_);
   }
 
  private:
-  Random random(std::string_view purpose) const {
-    return problem_.training.random(fmt::format("{} {}", purpose, dataset_.sets.size()));
+  // What a residual is to be multiplied by, once its typical size is known.
+  struct Pending {
+    std::size_t set = 0, residual = 0;
+    double weight = 1;
+    double uncertainty = 0;
+  };
+
+  static void blame(const std::string& source, const std::function<void()>& body) {
+    try {
+      body();
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", source, error.what());
+    }
+  }
+
+  std::string purpose(std::string_view what) const {
+    return fmt::format("{} {}", what, dataset_.sets.size());
+  }
+
+  void add_residual(const Expression& residual, const std::string& term, Clue clue, double weight,
+                    double uncertainty = 0) {
+    PointSet& set = dataset_.sets.back();
+    pending_.push_back({dataset_.sets.size() - 1, set.residuals.size(), weight, uncertainty});
+    clues_.push_back(std::move(clue));
+    set.residuals.push_back(residual);
+    set.terms.push_back(term);
+  }
+
+  PointSet& add_sampled(std::string label, const PointLayout& layout, int count) {
+    layout.require_tables_cover_place();
+    const auto redraw = [layout, count, training = training_, key = purpose("points")](int round) {
+      const std::string own = round == 0 ? key : fmt::format("{} round {}", key, round);
+      return layout.sample(count, training.sampler, training.random(own));
+    };
+    return dataset_.sets.emplace_back(PointSet{.label = std::move(label),
+                                               .layout = layout,
+                                               .rows = redraw(0),
+                                               .redraw_every = training_.resample_every,
+                                               .redraw = redraw});
+  }
+
+  void add(const EquationSet& set) {
+    add_sampled(set.in.empty() ? "inside" : "in " + set.in, {problem_, set.residuals, set.place},
+                training_.points);
+    const std::vector<Point> survey = points_of(set.place.survey());
+    for (std::size_t i = 0; i < set.residuals.size(); ++i) {
+      add_residual(set.residuals[i], "residual",
+                   {Clue::equation, {problem_, set.residuals[i], set.place, survey}},
+                   set.weights[i]);
+    }
+  }
+
+  void add(const Condition& condition) {
+    std::vector<Expression> residuals;
+    for (const Equation& hold : condition.holds) residuals.push_back(hold.residual());
+    const Random random = training_.random(purpose("noise"));
+    PointSet& set = add_sampled(condition.label + faces_of(condition.place),
+                                {problem_, residuals, condition.place}, condition.points);
+    const std::vector<Point> survey = points_of(condition.place.survey(std::min(condition.points, 256)));
+    for (int i = 0; i < std::ssize(residuals); ++i) {
+      const Expression& right = condition.holds[i].right;
+      if (right->is_known()) known_values(right, survey, condition.place, problem_);  // is finite
+      add_residual(condition.noise > 0 ? residuals[i] - extra_column(i) : residuals[i],
+                   condition.is_initial ? "initial" : "boundary",
+                   {Clue::condition, {problem_, residuals[i], condition.place, survey}},
+                   condition.weight);
+    }
+    if (condition.noise > 0) add_noise_columns(condition, random, set);
+  }
+
+  // The points then stay as they are: fresh noise on fresh points would average away.
+  void add_noise_columns(const Condition& condition, Random random, PointSet& set) const {
+    std::vector<Point> points(set.count());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      std::copy_n(&set.rows[i * set.columns], problem_.domain.dimensions(), points[i].begin());
+    }
+    std::vector<double> sizes;
+    for (const Equation& hold : condition.holds) {
+      sizes.push_back(condition.noise *
+                      deviation(known_values(hold.right, points, condition.place, problem_)));
+    }
+    set.rows.clear();
+    for (const Point& point : points) {
+      set.layout.append(point, set.rows);
+      for (const double size : sizes) set.rows.push_back(size * random.normal());
+    }
+    set.columns += static_cast<int>(sizes.size());
+    set.redraw_every = 0;
   }
 
   Samples read(const DataSource& source) {
-    Samples samples = read_samples(source, problem_.domain);
+    Samples samples = read_samples(source, problem_);
     if (samples.outside > 0) {
-      dataset_.notes.push_back(fmt::format("{}: {} rows lie outside the domain, and are left out",
-                                           source.place, samples.outside));
+      dataset_.notes.push_back(fmt::format("{}: {} of {} rows lie outside the domain, and are left out",
+                                           source.source, samples.outside, samples.records.count));
+    }
+    for (int axis = 0; axis < problem_.domain.dimensions(); ++axis) {
+      note_unit(problem_.domain.names[axis], samples.records.coordinates[axis].unit);
+    }
+    for (std::size_t q = 0; q < samples.quantities.size(); ++q) {
+      note_unit(samples.quantities[q].name, samples.records.quantities[q].unit);
     }
     return samples;
   }
 
-  // Residuals weight · (expression − target), where each point carries its targets and weights.
-  PointSet& add_fit(std::string label, const std::vector<Expression>& expressions,
-                    const Samples& targets, double weight, const std::string& term) {
-    const int width = static_cast<int>(expressions.size());
-    PointSet& set = dataset_.sets.emplace_back();
-    set.kind = term;
-    set.label = std::move(label);
-    set.columns = dimensions_ + 2 * width;
-    set.terms.assign(width, pinn_.term(term));
-    for (std::size_t i = 0; i < static_cast<std::size_t>(targets.count); ++i) {
-      std::copy_n(&targets.coordinates[i * dimensions_], dimensions_, std::back_inserter(set.rows));
-      for (const double target : std::span(targets.values).subspan(i * width, width)) {
-        const bool observed = !std::isnan(target);
-        set.rows.insert(set.rows.end(), {observed ? target : 0, observed ? std::sqrt(weight) : 0});
-      }
-    }
-    set.residuals = [predict = pinn_.equations(expressions), first = dimensions_](Scope& scope) {
-      std::vector<Var> residuals = predict(scope);
-      for (int column = first; Var& residual : residuals) {
-        residual = (residual - scope.column(column)) * scope.column(column + 1);
-        column += 2;
-      }
-      return residuals;
-    };
-    return set;
-  }
-
-  // A known right side is computed once, here, and becomes the target.
-  void add(const Condition& condition) {
-    std::vector<Expression> fitted, known;
-    for (const Equation& hold : condition.holds) {
-      const bool is_known = hold.right->fields == 0 && hold.right->unknowns == 0;
-      fitted.push_back(is_known ? hold.left : hold.residual());
-      known.push_back(is_known ? hold.right : number(0));
-    }
-    Random placing = random("points");
-    Samples targets =
-        exact(known, problem_.domain.sample(condition.faces, condition.points, placing),
-              fmt::format("the condition at \"{}\"", condition.at));
-    if (condition.noise > 0)
-      add_noise(targets.values, known.size(), condition.noise, random("noise"));
-    add_fit("at " + condition.at, fitted, targets, condition.weight,
-            condition.is_initial ? "initial" : "boundary");
+  void note_unit(const std::string& name, const std::string& unit) {
+    if (unit.empty()) return;
+    const std::string& first = dataset_.units.try_emplace(name, unit).first->second;
+    if (first == unit) return;
+    dataset_.notes.push_back(fmt::format(
+        "{} is in {} in one file and in {} in another; locres converts no units", name, first, unit));
   }
 
   void add(const Data& data) {
-    Samples observed = draw(read(data.source), data.points, dimensions_, random("rows"));
-    if (data.noise > 0)
-      add_noise(observed.values, observed.quantities.size(), data.noise, random("noise"));
-    std::string label = "with observations of";
-    for (const Quantity& quantity : observed.quantities) label += " " + quantity.name;
-    PointSet& set =
-        add_fit(label, expressions_of(observed.quantities), observed, data.weight, "data");
-    if (!data.collocate) return;
+    const auto samples = std::make_shared<Samples>(read(data));
+    if (data.points > 0) thin_out(*samples, data.points, training_.random(purpose("rows")));
+    if (data.noise > 0) add_noise(*samples, data.noise, training_.random(purpose("noise")));
 
-    // One pass through the network then serves both terms.
-    const PointSet& interior = dataset_.sets.front();
-    set.label += ", where the equations hold too";
-    set.terms.insert(set.terms.end(), interior.terms.begin(), interior.terms.end());
-    set.residuals = [misfits = set.residuals, equations = interior.residuals](Scope& scope) {
-      std::vector<Var> residuals = misfits(scope);
-      for (const Var residual : equations(scope)) residuals.push_back(residual);
-      return residuals;
+    std::vector<Expression> expressions = expressions_of(samples->quantities);
+    if (data.collocate) {
+      collocated_.push_back(dataset_.sets.size());
+      std::ranges::copy(problem_.equations.front().residuals, std::back_inserter(expressions));
+    }
+    const PointLayout layout(problem_, expressions, data.place);
+    const int size = std::min(data.batch, samples->count());
+    const auto redraw = [samples = std::shared_ptr<const Samples>(samples), layout, size](int round) {
+      return batch_rows(*samples, layout, size, round);
     };
+    if (layout.columns() > problem_.domain.dimensions()) {
+      // No later batch may find a normal or a table missing.
+      for (int round = 1; round < divide_up(samples->count(), size); ++round) redraw(round);
+    }
+    const int width = static_cast<int>(samples->quantities.size());
+    dataset_.sets.push_back({label_of(data, *samples), layout, layout.columns() + 2 * width,
+                             redraw(0), {}, {}, size < samples->count() ? 1 : 0, redraw});
+    for (int q = 0; q < width; ++q) add_observed(data, *samples, q);
+  }
+
+  static std::string label_of(const Data& data, const Samples& samples) {
+    std::string label = "with values of";
+    for (const Quantity& quantity : samples.quantities) label += " " + quantity.name;
+    label += " from " + data.file.path.filename().string();
+    if (!data.at.empty()) label += " at " + data.at;
+    if (data.batch < samples.count()) label += fmt::format(", in turn from {}", samples.count());
+    return label + (data.collocate ? ", where the equations hold too" : "");
+  }
+
+  void add_observed(const Data& data, const Samples& samples, int q) {
+    const auto& [name, expression] = samples.quantities[q];
+    const auto order = samples.even_order();
+    std::vector<Point> points;
+    std::vector<double> values;
+    for (int k = 0; k < samples.count() && points.size() < kObservationsToProbe; ++k) {
+      if (std::isnan(samples.value(order(k), q))) continue;
+      points.push_back(samples.point(order(k)));
+      values.push_back(samples.value(order(k), q));
+    }
+    if (points.empty()) {
+      dataset_.notes.push_back(fmt::format("{}: no row has a value of {}", data.source, name));
+      return;
+    }
+    add_residual((expression - extra_column(2 * q)) * extra_column(2 * q + 1), data.term,
+                 {data.term == "data" ? Clue::observation : Clue::edge_data,
+                  {problem_, expression - extra_column(0), data.place, points, values}},
+                 data.weight, data.uncertainties.contains(name) ? data.uncertainties.at(name) : 0);
   }
 
   void set_reference(const Reference& reference) {
-    if (reference.source) dataset_.reference = read(*reference.source);
-    if (reference.exact.empty()) return;
-    dataset_.reference = exact(expressions_of(reference.exact),
-                               problem_.domain.grid(reference.grid), "the exact solution");
-    for (const Quantity& solution : reference.exact) {
-      dataset_.reference.quantities.push_back(
-          {solution.name, parse_expression(solution.name, problem_.names)});
+    Samples& samples = dataset_.reference;
+    if (reference.file) samples = read(*reference.file);
+    if (!reference.exact.empty()) {
+      samples = exact_samples(reference.exact, problem_.domain.grid(reference.grid), problem_);
+    }
+    // Scoring must not find a normal or a table missing, when training is done.
+    const PointLayout layout(problem_, expressions_of(samples.quantities), samples.place);
+    for (int i = 0; i < samples.count() && layout.columns() > problem_.domain.dimensions(); ++i) {
+      std::vector<double> unused;
+      layout.append(samples.point(i), unused);
     }
   }
 
-  // The values of expressions in the coordinates alone.
-  Samples exact(const std::vector<Expression>& expressions, std::vector<double> coordinates,
-                const std::string& what) const {
-    Samples samples;
-    samples.count = static_cast<int>(coordinates.size() / dimensions_);
-    samples.values = pinn_.evaluate(expressions, coordinates, unused_parameters_);
-    for (std::size_t i = 0; i < samples.values.size(); ++i) {
-      if (std::isfinite(samples.values[i])) continue;
-      const auto point =
-          std::span(coordinates).subspan(i / expressions.size() * dimensions_, dimensions_);
-      throw InputError("{}: {} is not a finite number at ({:g})", problem_.file.string(), what,
-                       fmt::join(point, ", "));
+  // Misfits with a stated uncertainty are weighted by its inverse, relative to the best of them.
+  void scale_residuals() {
+    std::vector<double> sizes;
+    double best = std::numeric_limits<double>::infinity();
+    for (const Pending& pending : pending_) {
+      sizes.push_back(typical_size(problem_, clues_[sizes.size()], dataset_.scales));
+      if (pending.uncertainty > 0) best = std::min(best, pending.uncertainty / sizes.back());
     }
-    samples.coordinates = std::move(coordinates);
-    return samples;
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      const auto [set, index, weight, uncertainty] = pending_[i];
+      Expression& residual = dataset_.sets[set].residuals[index];
+      residual = residual * number(std::sqrt(weight) / (uncertainty > 0 ? uncertainty / best : sizes[i]));
+    }
   }
 
-  const Pinn& pinn_;
   const Problem& problem_;
-  int dimensions_;
-  Tensor unused_parameters_;
+  const TrainingSettings& training_;
   Dataset dataset_;
+  std::vector<Clue> clues_;  // one for each residual
+  std::vector<Pending> pending_;
+  std::vector<std::size_t> collocated_;  // sets
 };
 
 }  // namespace
@@ -184,8 +274,6 @@ std::shared_ptr<Points> PointSet::upload(const Device& device, int spare) const 
   return points;
 }
 
-Dataset make_dataset(const Pinn& pinn, const Device& device) {
-  return DatasetMaker(pinn, device).make();
-}
+Dataset make_dataset(const Problem& problem) { return DatasetMaker(problem).make(); }
 
 }  // namespace locres

@@ -2,132 +2,120 @@
 
 #include <algorithm>
 
-#include "engine/fused.hpp"
+#include "physics/recorder.hpp"
 #include "physics/weighting.hpp"
 
 namespace locres {
 namespace {
 
-// Writes expressions on a scope's tape.
-class Recorder {
- public:
-  Recorder(Scope& scope, std::vector<Var> unknowns)
-      : scope_(scope), unknowns_(std::move(unknowns)) {}
-
-  Var record(const Expression& expression) {
-    Var& known = recorded_[expression.get()];  // a `let` name is recorded once, however often used
-    if (!known) known = record_node(*expression);
-    return known;
-  }
-
- private:
-  Var record_node(const ExpressionNode& node) {
-    const Var a = node.a ? record(node.a) : Var{}, b = node.b ? record(node.b) : Var{};
-    switch (node.kind) {
-      case ExpressionNode::number: return scope_.constant(node.value);
-      case ExpressionNode::coordinate: return scope_.column(node.index);
-      case ExpressionNode::field: return scope_.field(0, node.index);
-      case ExpressionNode::unknown: return unknowns_[node.index];
-      case ExpressionNode::derivative: return scope_.d(a, node.index);
-      case ExpressionNode::min: return min(a, b);
-      case ExpressionNode::max: return max(a, b);
-      case ExpressionNode::arithmetic: break;
-    }
-    switch (node.operation.kind) {
-      case Arithmetic::add: return a + b;
-      case Arithmetic::multiply: return a * b;
-      case Arithmetic::divide: return a / b;
-      case Arithmetic::power: return pow(a, b);
-      default: return apply(node.operation.function, a);
-    }
-  }
-
-  Scope& scope_;
-  std::vector<Var> unknowns_;
-  std::map<const ExpressionNode*, Var> recorded_;
-};
-
 std::vector<std::string> terms_of(const Problem& problem) {
   std::vector<std::string> terms{"residual"};
-  const auto initial = std::ranges::count(problem.conditions, true, &Condition::is_initial);
-  if (initial > 0) terms.emplace_back("initial");
-  if (initial < std::ssize(problem.conditions)) terms.emplace_back("boundary");
-  if (!problem.data.empty()) terms.emplace_back("data");
+  for (const std::string term : {"initial", "boundary", "data"}) {
+    const auto feeds = [&](const Condition& c) { return term == (c.is_initial ? "initial" : "boundary"); };
+    if (std::ranges::any_of(problem.conditions, feeds) ||
+        std::ranges::count(problem.data, term, &Data::term) > 0) {
+      terms.push_back(term);
+    }
+  }
   return terms;
 }
 
-Parameter parameter_for(const Unknown& unknown) {
-  if (unknown.positive) return {"log_" + unknown.name, {}, std::log(unknown.start)};
-  // The loss weights have the name "delta" in the weights file.
-  return {unknown.name == "delta" ? "unknown.delta" : unknown.name, {}, unknown.start};
+// Fields share a network if they are periodic along the same axes. An unknown function has its own.
+std::vector<std::vector<int>> share_networks(const std::vector<Variable>& variables) {
+  std::vector<std::vector<int>> groups;
+  for (int v = 0; v < std::ssize(variables); ++v) {
+    if (variables[v].kind == Variable::unknown_number) continue;
+    const auto group = std::ranges::find_if(groups, [&](const std::vector<int>& members) {
+      return variables[v].kind == Variable::field &&
+             variables[members.front()].periodic == variables[v].periodic;
+    });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(v);
+  }
+  return groups;
 }
 
 }  // namespace
 
-Pinn::Pinn(Problem problem) : problem_(std::move(problem)), terms_(terms_of(problem_)) {
-  Parameters& parameters = model_.parameters;
-  model_.networks.push_back(make_network(problem_.model, problem_.domain.sides,
-                                         static_cast<int>(problem_.fields.size()), parameters));
-  first_unknown_ = static_cast<int>(parameters.list().size());
-  for (const Unknown& unknown : problem_.unknowns) parameters.add(parameter_for(unknown));
-  first_weighting_parameter_ = parameters.size();
-  weighting_ =
-      make_weighting(problem_.training.weighting, static_cast<int>(terms_.size()), parameters);
+Pinn::Pinn(Problem problem, std::vector<Scale> scales)
+    : problem_(std::move(problem)),
+      scales_(std::move(scales)),
+      sources_(scales_.size()),
+      terms_(terms_of(problem_)) {
+  for (int axis = 0; const auto& [lower, upper] : problem_.domain.sides) {
+    model_.units[axis++] = std::ldexp(0.5, std::ilogb(upper - lower));  // a power of two is exact
+  }
+  for (const std::vector<int>& group : share_networks(problem_.variables)) {
+    add_network(group, group.front() == 0 ? "" : problem_.variables[group.front()].name + ".");
+  }
+  for (const Quantity& unknown : problem_.of_kind(Variable::unknown_number)) {
+    add_number(unknown.expression->index);
+  }
+  first_weighting_parameter_ = model_.parameters.size();
+  weighting_ = make_weighting(problem_.training.weighting, static_cast<int>(terms_.size()),
+                              model_.parameters);
 }
 
-int Pinn::term(const std::string& name) const {
-  return static_cast<int>(std::ranges::find(terms_, name) - terms_.begin());
+void Pinn::add_network(const std::vector<int>& variables, const std::string& prefix) {
+  const Variable& first = problem_.variables[variables.front()];
+  std::vector<Input> inputs;
+  for (const int axis : first.axes) {
+    inputs.push_back({axis, problem_.domain.sides[axis], has(first.periodic, axis)});
+  }
+  for (int output = 0; const int v : variables) {
+    const auto [offset, spread] = scales_[v];
+    sources_[v] = {static_cast<int>(model_.networks.size()), output++, first.positive ? 0 : offset,
+                   first.positive ? offset : spread, first.positive};
+  }
+  model_.parameters.set_prefix(prefix);
+  model_.networks.push_back(make_network(problem_.architecture, inputs,
+                                         static_cast<int>(variables.size()), model_.parameters));
+  model_.parameters.set_prefix("");
+}
+
+void Pinn::add_number(int variable) {
+  const Variable& unknown = problem_.variables[variable];
+  const auto [start, spread] = scales_[variable];
+  // The loss weights have the name "delta" in the weights file.
+  const std::string name = unknown.name == "delta" ? "unknown.delta" : unknown.name;
+  const int index = model_.parameters.add(unknown.positive
+                                              ? Parameter{"log_" + unknown.name, {}, std::log(start)}
+                                              : Parameter{name, {}, start / spread});
+  sources_[variable] = {-1, index, 0, unknown.positive ? 1 : spread, unknown.positive};
 }
 
 Loss Pinn::loss(std::vector<Loss::Pass> passes) const {
   return {static_cast<int>(terms_.size()), std::move(passes), weighting_};
 }
 
+Loss::Pass Pinn::pass(const PointSet& set, std::shared_ptr<const Points> points) const {
+  Loss::Pass pass{std::move(points), equations(set.residuals, set.layout), {}};
+  for (const std::string& term : set.terms) {
+    pass.terms.push_back(static_cast<int>(std::ranges::find(terms_, term) - terms_.begin()));
+  }
+  return pass;
+}
+
+Equations Pinn::equations(std::vector<Expression> expressions, PointLayout layout) const {
+  return record(std::move(expressions), std::move(layout), [sources = sources_](Scope& scope, int v) {
+    const auto [network, index, offset, factor, positive] = sources[v];
+    const Var raw = network < 0 ? scope.weights()[index] : scope.field(network, index);
+    return offset + factor * (positive ? exp(raw) : raw);
+  });
+}
+
 std::vector<double> Pinn::unknowns(const std::vector<double>& parameters) const {
   std::vector<double> values;
-  for (const Unknown& unknown : problem_.unknowns) {
-    const double stored =
-        parameters[model_.parameters.list()[first_unknown_ + values.size()].offset];
-    values.push_back(unknown.positive ? std::exp(stored) : stored);
+  for (const Source& source : sources_) {
+    if (source.network >= 0) continue;
+    const double raw = parameters[model_.parameters.list()[source.index].offset];
+    values.push_back(source.factor * (source.positive ? std::exp(raw) : raw));
   }
   return values;
-}
-
-Equations Pinn::equations(std::vector<Expression> expressions) const {
-  return [expressions = std::move(expressions), declared = problem_.unknowns,
-          first = first_unknown_](Scope& scope) {
-    std::vector<Var> unknowns;
-    for (const Unknown& unknown : declared) {
-      const Var stored = scope.weights()[first + unknowns.size()];
-      unknowns.push_back(unknown.positive ? exp(stored) : stored);
-    }
-    Recorder recorder(scope, unknowns);
-    std::vector<Var> results;
-    for (const Expression& expression : expressions) results.push_back(recorder.record(expression));
-    return results;
-  };
-}
-
-std::vector<double> Pinn::evaluate(const std::vector<Expression>& expressions,
-                                   std::span<const double> coordinates,
-                                   const Tensor& parameters) const {
-  const auto points =
-      std::make_shared<Points>(parameters.device(), problem_.domain.dimensions(), coordinates);
-  return FusedValues(model_, points, equations(expressions), static_cast<int>(expressions.size()),
-                     parameters)
-      .run()
-      .values();
 }
 
 Tensor Pinn::upload(const std::vector<double>& parameters, const Device& device,
                     Precision precision) const {
   return {device, precision, {1, model_.parameters.size()}, parameters};
-}
-
-std::vector<Expression> expressions_of(const std::vector<Quantity>& quantities) {
-  std::vector<Expression> expressions;
-  for (const Quantity& quantity : quantities) expressions.push_back(quantity.expression);
-  return expressions;
 }
 
 }  // namespace locres

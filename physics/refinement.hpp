@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/fused.hpp"
 #include "physics/pinn.hpp"
 
 namespace locres {
@@ -9,11 +8,12 @@ namespace locres {
 // and adds the worst to the residual points. Scores and selection stay on the device.
 class Refinement {
  public:
-  Refinement(const Pinn& pinn, const Tensor& parameters);
+  Refinement(const Pinn& pinn, const PointSet& set, const Tensor& parameters);
   void refine(int step, Points& residual_points);
 
  private:
-  const Problem& problem_;
+  const TrainingSettings& training_;
+  const PointLayout& layout_;
   std::shared_ptr<Points> candidates_;
   FusedValues scores_;
 };

@@ -1,22 +1,44 @@
 #pragma once
 
-#include "physics/problem.hpp"
+#include "physics/problem/problem.hpp"
 
 namespace locres {
 
-// Known values at points: observations, or a reference solution.
+Point point_of(const Records& records, std::size_t record);
+
+// Known values at points: observations, or a reference solution. The file's columns stay as they
+// were read, so ten million rows are held once.
 struct Samples {
   std::vector<Quantity> quantities;
-  std::vector<double> coordinates;  // a row for each point
-  std::vector<double> values;       // a row for each point; NaN where a value was not observed
-  int count = 0;
-  int outside = 0;  // rows of the file that lay outside the domain, and are not here
+  Records records;                  // a column for each axis, and for each quantity
+  std::vector<std::uint32_t> kept;  // the records that count
+  std::size_t outside = 0;          // records left out because they lie outside the shape
+  Place place;
+
+  int count() const { return static_cast<int>(kept.size()); }
+  Point point(std::size_t i) const;
+  // NaN if it was not observed.
+  double value(std::size_t i, std::size_t quantity) const {
+    return records.quantities[quantity].values[kept[i]];
+  }
+
+  // Sample `k` of an endless order that takes each once per round. Any stretch of it is spread
+  // evenly over the file.
+  std::function<std::size_t(std::uint64_t k)> even_order() const;
 };
 
-// From scattered rows, or from a grid given as one vector per coordinate and an array per quantity.
-Samples read_samples(const DataSource& source, const Box& domain);
+Samples read_samples(const DataSource& source, const Problem& problem);
 
-// Every row's coordinates, inside the domain or not.
-std::vector<double> read_coordinates(const Path& file, const Box& domain);
+// Each of `solutions` is the known value of the expression that is its name.
+Samples exact_samples(const std::vector<Quantity>& solutions, std::vector<Point> points,
+                      const Problem& problem);
+
+// Keeps `count` of them, chosen at random.
+void thin_out(Samples& samples, int count, Random random);
+
+// Adds level · σ · N(0, 1) to each value, where σ is the deviation of its quantity.
+void add_noise(Samples& samples, double level, Random random);
+
+double deviation(std::span<const double> values);
 
 }  // namespace locres

@@ -1,28 +1,44 @@
 #include "physics/scoring.hpp"
 
+#include <algorithm>
+
 namespace locres {
 
 Scorer::Scorer(const Pinn& pinn, const Samples& reference, const Tensor& parameters)
     : reference_(reference),
-      prediction_(pinn.model(),
-                  std::make_shared<Points>(parameters.device(), pinn.problem().domain.dimensions(),
-                                           reference.coordinates),
-                  pinn.equations(expressions_of(reference.quantities)),
-                  static_cast<int>(reference.quantities.size()), parameters) {}
+      up_to_constant_(pinn.problem().reference.up_to_constant),
+      predict_(pinn, expressions_of(reference.quantities), reference.place, parameters) {}
 
-std::vector<Score> Scorer::score() {
-  const std::vector<double> predicted = prediction_.run().values();
+std::vector<Score> Scorer::score(int most) {
+  const std::size_t count = std::min(most, reference_.count()), width = reference_.quantities.size();
+  const auto order = reference_.even_order();
+  const auto sample = [&](std::size_t k) { return most < reference_.count() ? order(k) : k; };
+  const std::vector<double> predicted =
+      predict_(count, [&](std::size_t k) { return reference_.point(sample(k)); });
+
   std::vector<Score> scores;
-  for (const Quantity& quantity : reference_.quantities) {
+  for (std::size_t q = 0; q < width; ++q) {
+    const auto for_each_pair = [&](auto body) {
+      for (std::size_t k = 0; k < count; ++k) {
+        const double expected = reference_.value(sample(k), q);
+        if (!std::isnan(expected)) body(predicted[k * width + q], expected);
+      }
+    };
+    const std::string& name = reference_.quantities[q].name;
+    const double centred = std::ranges::count(up_to_constant_, name) > 0 ? 1 : 0;
+    double pairs = 0, found_sum = 0, expected_sum = 0;
+    for_each_pair([&](double found, double expected) {
+      ++pairs, found_sum += centred * found, expected_sum += centred * expected;
+    });
     double errors = 0, norm = 0, max = 0;
-    for (std::size_t i = scores.size(); i < predicted.size(); i += reference_.quantities.size()) {
-      const double expected = reference_.values[i], error = std::abs(predicted[i] - expected);
-      if (std::isnan(expected)) continue;
+    for_each_pair([&](double found, double expected) {
+      const double error = std::abs(found - expected - (found_sum - expected_sum) / pairs);
       errors += error * error;
-      norm += expected * expected;
+      norm += std::pow(expected - expected_sum / pairs, 2);
       max = std::max(max, error);
-    }
-    scores.push_back({quantity.name, std::sqrt(errors / norm), std::isnan(errors) ? errors : max});
+    });
+    const double relative = std::sqrt(errors / (norm > 0 ? norm : pairs));
+    scores.push_back({name, relative, std::isnan(relative) ? relative : max});
   }
   return scores;
 }

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "engine/fused.hpp"
-#include "physics/pinn.hpp"
-#include "physics/samples.hpp"
+#include "physics/predictor.hpp"
 
 namespace locres {
 
 struct Score {
   std::string name;
-  double relative_l2 = 0;
+  double relative_l2 = 0;  // or the root mean square, if the reference is zero
   double max = 0;
 };
 
@@ -16,11 +14,14 @@ struct Score {
 class Scorer {
  public:
   Scorer(const Pinn& pinn, const Samples& reference, const Tensor& parameters);
-  std::vector<Score> score();
+
+  // On all of the reference, or on `most` points spread evenly through it.
+  std::vector<Score> score(int most = std::numeric_limits<int>::max());
 
  private:
   const Samples& reference_;
-  FusedValues prediction_;
+  const std::vector<std::string>& up_to_constant_;
+  Predictor predict_;
 };
 
 }  // namespace locres

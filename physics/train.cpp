@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include "physics/refinement.hpp"
 
@@ -18,17 +19,20 @@ std::vector<std::shared_ptr<Points>> upload_points(const Pinn& pinn, const Datas
                                                    const Device& device,
                                                    const TrainingState& state) {
   const TrainingSettings& training = pinn.problem().training;
-  PointSet interior = dataset.sets.front();
-  const auto capacity = interior.count() + training.refinement.total(training.steps());
-  interior.rows.insert(interior.rows.end(), state.added_points.begin(), state.added_points.end());
-
-  std::vector points{interior.upload(device, static_cast<int>(capacity) - interior.count())};
-  while (points.size() < dataset.sets.size())
-    points.push_back(dataset.sets[points.size()].upload(device));
+  const auto room = static_cast<int>(training.refinement.total(training.steps()));
+  std::vector<std::shared_ptr<Points>> points;
+  for (std::size_t i = 0; i < dataset.sets.size(); ++i) {
+    const bool is_refined = i < pinn.problem().equations.size();
+    points.push_back(dataset.sets[i].upload(device, is_refined ? room : 0));
+    if (i >= state.added_points.size() || state.added_points[i].empty()) continue;
+    std::vector<double> rows = dataset.sets[i].rows;
+    std::ranges::copy(state.added_points[i], std::back_inserter(rows));
+    points.back()->assign(rows);
+  }
   return points;
 }
 
-// One stage on the device. Between logged steps, nothing here waits for it.
+// One stage on the device. Between logged steps, only fresh points go to it, and nothing comes back.
 class StageRun {
  public:
   StageRun(const Pinn& pinn, const Dataset& dataset, const Device& device, const Stage& stage,
@@ -36,6 +40,7 @@ class StageRun {
       : pinn_(pinn),
         dataset_(dataset),
         step_(state.step),
+        rounds_(dataset.sets.size()),
         points_(upload_points(pinn, dataset, device, state)),
         parameters_(pinn.upload(state.parameters, device, stage.precision)),
         loss_(pinn.model(), make_loss(), parameters_),
@@ -43,8 +48,11 @@ class StageRun {
               {stage.rate, pinn.problem().training.weighting.rate, pinn.first_weighting_parameter(),
                stage.steps, stage.decay},
               state.adam) {
-    if (pinn.problem().training.refinement.add > 0) refinement_.emplace(pinn, parameters_);
-    if (dataset.reference.count > 0) scorer_.emplace(pinn, dataset.reference, parameters_);
+    for (std::size_t i = 0; i < pinn.problem().equations.size(); ++i) {
+      if (pinn.problem().training.refinement.add == 0) break;
+      refinements_.emplace_back(pinn, dataset.sets[i], parameters_);
+    }
+    if (dataset.reference.count() > 0) scorer_.emplace(pinn, dataset.reference, parameters_);
   }
 
   int step() const { return step_; }
@@ -52,23 +60,25 @@ class StageRun {
   // Returns the seconds that refinement took.
   double advance() {
     double seconds = 0;
-    if (refinement_ && pinn_.problem().training.refinement.is_due(step_)) {
+    if (pinn_.problem().training.refinement.is_due(step_)) {
       wait();
       const Clock::time_point start = Clock::now();
-      refinement_->refine(step_, *points_.front());
+      for (std::size_t i = 0; Refinement& refinement : refinements_) {
+ refinement.refine(step_, *points_[i++]);
+}
       wait();
       seconds = seconds_since(start);
     }
-    loss_.run();
+    evaluate();
     adam_.step(loss_.gradient());
     ++step_;
     return seconds;
   }
 
-  LogEntry measure() {
-    loss_.run();
+  LogEntry measure(bool is_last) {
+    evaluate();
     LogEntry entry{step_, loss_.value(), pinn_.unknowns(parameters_.values()), {}, {}};
-    if (scorer_) entry.scores = scorer_->score();
+    if (scorer_) entry.scores = is_last ? scorer_->score() : scorer_->score(kPointsToLog);
     for (const Parameter& parameter : pinn_.model().parameters.list()) {
       if (!parameter.name.ends_with(".weight")) continue;
       double squares = 0;
@@ -79,19 +89,31 @@ class StageRun {
   }
 
   TrainingState state() const {
-    const int first = dataset_.sets.front().count();
-    const Points& interior = *points_.front();
-    return {step_, parameters_.values(), adam_.state(),
-            interior.rows().rows(first, interior.count() - first).values()};
+    TrainingState state{step_, parameters_.values(), adam_.state(), {}};
+    for (std::size_t i = 0; i < pinn_.problem().equations.size(); ++i) {
+      const int first = dataset_.sets[i].count();
+      state.added_points.push_back(points_[i]->rows().rows(first, points_[i]->count() - first).values());
+    }
+    return state;
   }
 
  private:
+  static constexpr int kPointsToLog = 4096;
+
   Loss make_loss() const {
     std::vector<Loss::Pass> passes;
-    for (const PointSet& set : dataset_.sets) {
-      passes.push_back({points_[passes.size()], set.residuals, set.terms});
-    }
+    for (const PointSet& set : dataset_.sets) passes.push_back(pinn_.pass(set, points_[passes.size()]));
     return pinn_.loss(std::move(passes));
+  }
+
+  // The loss and its gradient, on the points of this step.
+  void evaluate() {
+    for (std::size_t i = 0; i < points_.size(); ++i) {
+      const PointSet& set = dataset_.sets[i];
+      const int round = set.round_at(step_);
+      if (std::exchange(rounds_[i], round) != round) points_[i]->overwrite(set.redraw(round));
+    }
+    loss_.run();
   }
 
   void wait() const { parameters_.device()->wait(); }
@@ -99,11 +121,12 @@ class StageRun {
   const Pinn& pinn_;
   const Dataset& dataset_;
   int step_;
+  std::vector<int> rounds_;  // of the points now on the device
   std::vector<std::shared_ptr<Points>> points_;
   Tensor parameters_;
   FusedLoss loss_;
   Adam adam_;
-  std::optional<Refinement> refinement_;
+  std::deque<Refinement> refinements_;
   std::optional<Scorer> scorer_;
 };
 
@@ -121,9 +144,11 @@ TrainingResult train(const Pinn& pinn, const Dataset& dataset, const Device& dev
   bool has_logged = false;
 
   const auto log = [&](StageRun& run) {
-    if (has_logged && result.last.step == run.step()) return;
-    const LogEntry entry = run.measure();
-    observer.on_log(entry);
+    const bool is_new = !has_logged || result.last.step != run.step();
+    const bool is_last = run.step() == training.steps() || result.stop_reason != StopReason::finished;
+    if (!is_new && !is_last) return;
+    const LogEntry entry = run.measure(is_last);
+    if (is_new) observer.on_log(entry);
     const bool finite = std::isfinite(entry.loss.total);
     if (finite || !has_logged) result.last = entry;
     if (finite) state = run.state();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/adam.hpp"
-#include "physics/dataset.hpp"
+
 #include "physics/scoring.hpp"
 
 namespace locres {
@@ -11,8 +11,8 @@ namespace locres {
 struct TrainingState {
   int step = 0;
   std::vector<double> parameters;
-  AdamState adam;                    // of the stage that `step` is in
-  std::vector<double> added_points;  // by refinement
+  AdamState adam;  // of the stage that `step` is in
+  std::vector<std::vector<double>> added_points;  // the rows that refinement gave each EquationSet
 };
 
 TrainingState initial_state(const Pinn& pinn);
@@ -22,7 +22,7 @@ struct LogEntry {
   int step = 0;
   LossValue loss;
   std::vector<double> unknowns;
-  std::vector<Score> scores;
+  std::vector<Score> scores;  // on all of the reference at the end, and on a part before
   std::vector<std::pair<std::string, double>> gradient_norms;  // of each layer's weights
 };
 

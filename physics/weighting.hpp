@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/loss.hpp"
-#include "physics/training_settings.hpp"
+#include "physics/problem/training_settings.hpp"
 
 namespace locres {
 

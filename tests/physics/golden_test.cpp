@@ -2,7 +2,7 @@
 
 #include "engine/textbook.hpp"
 #include "experiments/csv_text.hpp"
-#include "physics/parser.hpp"
+#include "physics/language/parser.hpp"
 #include "physics/train.hpp"
 #include "tests/support/support.hpp"
 

@@ -1,4 +1,4 @@
-#include "physics/parser.hpp"
+#include "physics/language/parser.hpp"
 
 #include "tests/support/support.hpp"
 

@@ -1,13 +1,14 @@
 // The `training` key of a problem file.
 #pragma once
 
-#include "engine/random.hpp"
-#include "physics/setting.hpp"
+#include "physics/geometry/unit_points.hpp"
+#include "physics/problem/setting.hpp"
 
 namespace locres {
 
 inline constexpr int kMaxPoints = 100'000'000;
 inline constexpr int kMaxSteps = 1'000'000'000;
+inline constexpr double kMaxWeight = 1e30;
 
 struct Stage {
   int steps = 10'000;
@@ -41,6 +42,8 @@ struct RefinementSettings {
 struct TrainingSettings {
   int seed = 0;
   int points = 2000;
+  Sampler sampler = Sampler::sobol;
+  int resample_every = 0;  // or never
   int log_every = 100;
   WeightingSettings weighting;
   RefinementSettings refinement;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "physics/expression.hpp"
+#include "physics/language/expression.hpp"
 
 namespace locres {
 
@@ -14,31 +14,40 @@ class Names {
   Names();
 
   // Each throws InputError if the name is malformed, taken, or can be read in another way.
-  void add_coordinate(const std::string& name);
-  void add_field(const std::string& name);
-  void add_unknown(const std::string& name);
+  void add_coordinate(const std::string& name, bool is_space);
+  void add_variable(const std::string& name, Mask axes);
+  void add_table(const std::string& name, Mask axes);
   void add_let(const std::string& name, Expression expression);
 
   Expression find(const std::string& name) const;
   int axis(const std::string& name) const;
+  Expression normal(const std::string& coordinate) const;
+  Expression derivative(Expression of, const std::string& coordinate_or_n) const;
 
-  // One-argument functions only: min, max and d are the parser's.
+  // A letter, then letters, digits or _.
+  static void require_name(const std::string& name);
+
+  // One-argument functions only: min, max, d and normal are the parser's.
   static Function function(const std::string& name);
 
  private:
+  static constexpr int kAlongNormal = -1;
+
   struct Reading {
     std::string base;
-    std::vector<int> axes;
+    std::vector<int> axes;  // or kAlongNormal
   };
 
   void add(const std::string& name, Expression expression, bool takes_subscripts);
   std::vector<Reading> readings(const std::string& name) const;
   void read_subscript(std::string_view rest, Reading so_far, std::vector<Reading>& found) const;
   Reading only_reading(const std::string& name) const;
+  Expression derivative(Expression of, int axis) const;
 
   std::map<std::string, Expression> meanings_;
   std::vector<std::string> coordinates_, subscriptable_;
-  int fields_ = 0, unknowns_ = 0;
+  Mask space_ = 0;
+  int variables_ = 0, tables_ = 0;
 };
 
 }  // namespace locres

@@ -1,7 +1,7 @@
 // Errors quote the text and point at the column.
 #pragma once
 
-#include "physics/names.hpp"
+#include "physics/language/names.hpp"
 
 namespace locres {
 

@@ -5,7 +5,7 @@
 //   product  = signed {("*" | "/") signed}
 //   signed   = ("+" | "-") signed | atom ["^" signed]        so -x^2 is -(x^2), a^b^c is a^(b^c)
 //   atom     = number | name | name "(" sum ["," sum] ")" | "(" sum ")"
-#include "physics/parser.hpp"
+#include "physics/language/parser.hpp"
 
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
@@ -41,7 +41,7 @@ class Parser {
     while (peek() == '+' || peek() == '-') {
       const bool plus = text_[at_++] == '+';
       const Expression next = product();
-      total = plus ? combine(Arithmetic::add, total, next) : difference(total, next);
+      total = plus ? total + next : total - next;
     }
     return total;
   }
@@ -63,7 +63,7 @@ class Parser {
       fail(at_, fmt::format("this is nested over {} deep", kMaxNesting));
     Expression result;
     if (accept('-')) {
-      result = combine(Arithmetic::multiply, signed_power(), number(-1));
+      result = signed_power() * number(-1);
     } else if (accept('+')) {
       result = signed_power();
     } else {
@@ -93,17 +93,14 @@ class Parser {
   }
 
   Expression call(const std::string& function, std::size_t start) {
+    if (function == "normal") return closed(names_.normal(name()));
     ExpressionNode node;
     if (function == "d" || function == "min" || function == "max") {
       node.kind = function == "min" ? ExpressionNode::min : ExpressionNode::max;
       node.a = sum();
       if (!accept(',')) expected(fmt::format("',': {} takes two arguments", function));
-      if (function == "d") {
-        node.kind = ExpressionNode::derivative;
-        node.index = names_.axis(name());
-      } else {
-        node.b = sum();
-      }
+      if (function == "d") return closed(names_.derivative(node.a, name()));
+      node.b = sum();
     } else {
       node.kind = ExpressionNode::arithmetic;
       node.operation.function = Names::function(function);

@@ -1,4 +1,4 @@
-#include "physics/training_settings.hpp"
+#include "physics/problem/training_settings.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -9,6 +9,12 @@ Precision read_precision(const Setting& setting) {
   std::string name = name_of(Precision::f32);
   setting.read(name, {"f32", "f64"});
   return name == "f32" ? Precision::f32 : Precision::f64;
+}
+
+Sampler read_sampler(const Setting& setting) {
+  std::string name = "sobol";
+  setting.read(name, {"sobol", "latin", "uniform"});
+  return name == "sobol" ? Sampler::sobol : name == "latin" ? Sampler::latin : Sampler::uniform;
 }
 
 Stage read_stage(const Setting& setting, Precision usual) {
@@ -63,11 +69,13 @@ int TrainingSettings::steps() const {
 }
 
 TrainingSettings read_training(const Setting& setting, bool collocated) {
-  setting.allow({"seed", "precision", "points", "log_every", "weighting", "refinement", "stages"});
+  setting.allow({"seed", "precision", "points", "sampler", "resample_every", "log_every", "weighting", "refinement", "stages"});
   TrainingSettings training;
   setting["seed"].read(training.seed, 0, std::numeric_limits<int>::max());
   const Precision precision = read_precision(setting["precision"]);
   setting["points"].read(training.points, collocated ? 0 : 1, kMaxPoints);
+  training.sampler = read_sampler(setting["sampler"]);
+  setting["resample_every"].read(training.resample_every, 0, kMaxSteps);
   setting["log_every"].read(training.log_every, 1, kMaxSteps);
   training.weighting = read_weighting(setting["weighting"]);
   training.refinement = read_refinement(setting["refinement"]);

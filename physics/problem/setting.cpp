@@ -1,10 +1,10 @@
-#include "physics/setting.hpp"
+#include "physics/problem/setting.hpp"
 
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "physics/parser.hpp"
-#include "physics/spelling.hpp"
+#include "physics/language/parser.hpp"
+#include "engine/spelling.hpp"
 
 namespace locres {
 
@@ -42,6 +42,8 @@ Setting Setting::operator[](const std::string& key) const {
 
 bool Setting::exists() const { return document_->contains(Pointer(pointer_)); }
 bool Setting::is_text() const { return exists() && json().is_string(); }
+bool Setting::is_object() const { return exists() && json().is_object(); }
+bool Setting::is_list() const { return exists() && json().is_array(); }
 
 const Json& Setting::json() const {
   if (!exists()) fail("this key is required");
@@ -80,6 +82,26 @@ std::string Setting::text() const {
   return json();
 }
 
+std::vector<Setting> Setting::one_or_more() const {
+  if (!json().is_array()) return {*this};
+  if (json().empty()) fail("the list is empty");
+  return items();
+}
+
+int Setting::axis() const {
+  const std::string name = text();
+  return blame([&] { return names_->axis(name); });
+}
+
+std::vector<int> Setting::axes() const {
+  std::vector<int> axes;
+  for (const Setting& item : one_or_more()) {
+    if (std::ranges::count(axes, item.axis()) > 0) item.fail("this coordinate is named twice");
+    axes.push_back(item.axis());
+  }
+  return axes;
+}
+
 Expression Setting::expression() const {
   if (json().is_number()) return locres::number(json());
   if (!json().is_string()) expected("a number or an expression");
@@ -90,6 +112,20 @@ double Setting::number() const {
   const Expression parsed = expression();
   if (parsed->kind != ExpressionNode::number) expected("a constant");
   return parsed->value;
+}
+
+double Setting::positive() const {
+  if (number() <= 0) fail("this must be above zero");
+  return number();
+}
+
+Interval Setting::interval() const {
+  const std::vector<Setting> ends = items();
+  if (ends.size() != 2 || ends[0].number() >= ends[1].number()) {
+    fail("expected [lower, upper], with lower below upper");
+  }
+  if (std::isinf(ends[1].number() - ends[0].number())) fail("this is too wide for float64");
+  return {ends[0].number(), ends[1].number()};
 }
 
 int Setting::integer(int least, int most) const {
@@ -103,13 +139,15 @@ int Setting::integer(int least, int most) const {
 Path Setting::path() const {
   if (text().empty()) expected("a file's name");
   Path resolved = absolute(file_->parent_path() / text());
-  (*document_)[Pointer(pointer_)] = resolved.string();
+  replace_with(resolved.string());
   return resolved;
 }
 
 void Setting::default_to(const Json& value) const {
-  if (!exists()) (*document_)[Pointer(pointer_)] = value;
+  if (!exists()) replace_with(value);
 }
+
+void Setting::replace_with(const Json& value) const { (*document_)[Pointer(pointer_)] = value; }
 
 void Setting::read(bool& value) const {
   default_to(value);

@@ -1,40 +1,38 @@
-#include "physics/names.hpp"
+#include "physics/language/names.hpp"
 
 #include <algorithm>
 #include <numbers>
 
 #include "engine/error.hpp"
 #include "kernels/jet.hpp"
-#include "physics/spelling.hpp"
+#include "engine/spelling.hpp"
 
 namespace locres {
 namespace {
 
-constexpr int kMaxOfAKind = 64;  // the bits of ExpressionNode's masks
-
 const std::vector<std::string> kFunctions{"sin",  "cos",  "tan", "exp",  "log", "sqrt", "tanh",
-                                          "sinh", "cosh", "abs", "step", "min", "max"};
+                                          "sinh", "cosh", "abs", "step", "min", "max", "normal"};
 
-bool is_identifier(const std::string& name) {
-  return !name.empty() && std::isalpha(static_cast<unsigned char>(name.front())) != 0 &&
-         std::ranges::all_of(name,
-                             [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
-}
-
-Expression numbered(ExpressionNode::Kind kind, int index) {
-  if (index >= kMaxOfAKind) throw InputError("there may be {} of these at most", kMaxOfAKind);
-  return make_expression({.kind = kind, .index = index});
+Expression numbered(ExpressionNode::Kind kind, int index, Mask along = 0) {
+  if (index >= kMaskBits) throw InputError("there may be {} of these at most", kMaskBits);
+  return make_expression({.kind = kind, .index = index, .along = along});
 }
 
 }  // namespace
 
 Names::Names() { meanings_["pi"] = number(std::numbers::pi); }
 
-void Names::add(const std::string& name, Expression expression, bool takes_subscripts) {
-  if (!is_identifier(name)) {
+void Names::require_name(const std::string& name) {
+  const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  if (std::isalpha(static_cast<unsigned char>(name[0])) == 0 ||
+      !std::ranges::all_of(name, is_allowed)) {
     throw InputError("'{}' is not a name: use a letter from a to z, then letters, digits or _",
                      name);
   }
+}
+
+void Names::add(const std::string& name, Expression expression, bool takes_subscripts) {
+  require_name(name);
   if (meanings_.contains(name) || std::ranges::count(kFunctions, name) > 0) {
     throw InputError("the name '{}' is already taken", name);
   }
@@ -45,17 +43,19 @@ void Names::add(const std::string& name, Expression expression, bool takes_subsc
   }
 }
 
-void Names::add_coordinate(const std::string& name) {
-  add(name, numbered(ExpressionNode::coordinate, static_cast<int>(coordinates_.size())), false);
+void Names::add_coordinate(const std::string& name, bool is_space) {
+  const int axis = static_cast<int>(coordinates_.size());
+  add(name, numbered(ExpressionNode::coordinate, axis), false);
   coordinates_.push_back(name);
+  if (is_space) space_ |= bit(axis);
 }
 
-void Names::add_field(const std::string& name) {
-  add(name, numbered(ExpressionNode::field, fields_++), true);
+void Names::add_variable(const std::string& name, Mask axes) {
+  add(name, numbered(ExpressionNode::variable, variables_++, axes), axes != 0);
 }
 
-void Names::add_unknown(const std::string& name) {
-  add(name, numbered(ExpressionNode::unknown, unknowns_++), false);
+void Names::add_table(const std::string& name, Mask axes) {
+  add(name, numbered(ExpressionNode::table, tables_++, axes), true);
 }
 
 void Names::add_let(const std::string& name, Expression expression) {
@@ -66,11 +66,12 @@ void Names::read_subscript(std::string_view rest, Reading so_far,
                            std::vector<Reading>& found) const {
   if (rest.empty()) return found.push_back(std::move(so_far));
   if (so_far.axes.size() > kMaxOrder + 2) return;  // a little past the limit gets its own message
-  for (int axis = 0; axis < std::ssize(coordinates_); ++axis) {
-    if (!rest.starts_with(coordinates_[axis])) continue;
+  for (int axis = space_ != 0 ? kAlongNormal : 0; axis < std::ssize(coordinates_); ++axis) {
+    const std::string letters = axis == kAlongNormal ? "n" : coordinates_[axis];
+    if (!rest.starts_with(letters)) continue;
     Reading longer = so_far;
     longer.axes.push_back(axis);
-    read_subscript(rest.substr(coordinates_[axis].size()), longer, found);
+    read_subscript(rest.substr(letters.size()), longer, found);
   }
 }
 
@@ -100,7 +101,9 @@ Names::Reading Names::only_reading(const std::string& name) const {
   }
   const auto spelt_out = [&](const Reading& reading) {
     std::string text = reading.axes.empty() ? "a name of its own" : reading.base;
-    for (const int axis : reading.axes) text = fmt::format("d({}, {})", text, coordinates_[axis]);
+    for (const int axis : reading.axes) {
+      text = fmt::format("d({}, {})", text, axis == kAlongNormal ? "the normal" : coordinates_[axis]);
+    }
     return text;
   };
   throw InputError("'{}' can be read as {} or as {}: rename one", name, spelt_out(found[0]),
@@ -110,11 +113,27 @@ Names::Reading Names::only_reading(const std::string& name) const {
 Expression Names::find(const std::string& name) const {
   const Reading reading = only_reading(name);
   Expression expression = meanings_.at(reading.base);
-  for (const int axis : reading.axes) {
-    expression =
-        make_expression({.kind = ExpressionNode::derivative, .index = axis, .a = expression});
-  }
+  for (const int axis : reading.axes) expression = derivative(expression, axis);
   return expression;
+}
+
+Expression Names::derivative(Expression of, int axis) const {
+  if (axis != kAlongNormal) return locres::derivative(std::move(of), axis);
+  return make_expression(
+      {.kind = ExpressionNode::normal_derivative, .a = std::move(of), .along = space_});
+}
+
+Expression Names::derivative(Expression of, const std::string& coordinate_or_n) const {
+  const bool is_normal =
+      coordinate_or_n == "n" && space_ != 0 && std::ranges::count(coordinates_, "n") == 0;
+  return derivative(std::move(of), is_normal ? kAlongNormal : axis(coordinate_or_n));
+}
+
+Expression Names::normal(const std::string& coordinate) const {
+  if (!has(space_, axis(coordinate))) {
+    throw InputError("a normal has no component along {}, which is not in space", coordinate);
+  }
+  return numbered(ExpressionNode::normal, axis(coordinate), space_);
 }
 
 int Names::axis(const std::string& name) const {

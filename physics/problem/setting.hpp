@@ -6,7 +6,8 @@
 
 #include "engine/error.hpp"
 #include "engine/files.hpp"
-#include "physics/names.hpp"
+#include "model/networks.hpp"
+#include "physics/language/names.hpp"
 
 namespace locres {
 
@@ -24,15 +25,24 @@ class Setting {
   Setting operator[](const std::string& key) const;
   bool exists() const;
   bool is_text() const;
+  bool is_object() const;
+  bool is_list() const;
 
   // These treat what is absent as empty.
   void allow(const std::vector<std::string>& keys) const;
   std::vector<std::string> keys() const;
   std::vector<Setting> items() const;
 
+  // A list that is not empty. Anything else stands for a list of one.
+  std::vector<Setting> one_or_more() const;
+
   std::string text() const;
+  int axis() const;  // of the coordinate named
+  std::vector<int> axes() const;  // of one or more, all different
   Expression expression() const;
   double number() const;
+  double positive() const;
+  Interval interval() const;
   int integer(int least, int most) const;
   Path path() const;  // made absolute, from the folder of the document's file
 
@@ -42,6 +52,8 @@ class Setting {
   void read(double& value, double least, double most) const;
   void read(std::string& value, const std::vector<std::string>& choices) const;
   void default_to(const Json& value) const;
+  void replace_with(const Json& value) const;
+  
 
   std::string place() const;
   [[noreturn]] void fail(const std::string& cause) const;

@@ -1,4 +1,4 @@
-#include "physics/spelling.hpp"
+#include "engine/spelling.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

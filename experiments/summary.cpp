@@ -1,0 +1,95 @@
+#include "experiments/summary.hpp"
+
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "engine/difference.hpp"
+
+namespace locres {
+namespace {
+
+const char* name_of(StopReason reason) {
+  if (reason == StopReason::finished) return "finished";
+  return reason == StopReason::interrupted ? "interrupted" : "diverged";
+}
+
+// A function is summed up by its mean over the shape, and compared with the truth there.
+Json describe_unknown(const Variable& unknown, const Solution& solution) {
+  const Place& interior = solution.problem().interior;
+  const std::vector<Site> sites = interior.survey(unknown.axes.empty() ? 1 : 4096);
+  const auto values_of = [&](const Expression& expression) {
+    return Predictor(solution.pinn(), {expression}, interior, solution.parameters())(
+        sites.size(), [&](std::size_t i) { return sites[i].point; });
+  };
+  const std::vector<double> values = unknown.axes.empty()
+                                         ? std::vector{solution.unknown(unknown.name)}
+                                         : values_of(unknown.expression);
+  Json entry = {{unknown.axes.empty() ? "value" : "mean",
+                 std::reduce(values.begin(), values.end()) / std::ssize(values)}};
+  const double error = unknown.truth ? relative_difference(values, values_of(unknown.truth)) : NAN;
+  if (std::isfinite(error)) entry["error_percent"] = 100 * error;
+  return entry;
+}
+
+}  // namespace
+
+Json summarise(const Solution& solution, const Dataset& dataset, const TrainingResult& result) {
+  const LogEntry& last = result.last;
+  Json errors = Json::object(), max_errors = errors, unknowns = errors, terms = errors;
+  for (const Score& score : last.scores) {
+    errors[score.name] = score.relative_l2;
+    max_errors[score.name] = score.max;
+  }
+  for (const Variable& variable : solution.problem().variables) {
+    if (variable.kind != Variable::field) unknowns[variable.name] = describe_unknown(variable, solution);
+  }
+  for (int i = 0; const std::string& term : solution.pinn().terms()) terms[term] = last.loss.terms[i++];
+  const Tensor& parameters = solution.parameters();
+  return {{"format", kFormatVersion},
+          {"errors", errors},
+          {"max_errors", max_errors},
+          {"unknowns", unknowns},
+          {"loss", last.loss.total},
+          {"terms", terms},
+          {"steps", last.step},
+          {"seconds", result.seconds},
+          {"ms_per_step", 1000 * result.seconds / std::max(result.steps_run, 1)},
+          {"rar_seconds", result.refinement_seconds},
+          {"device", parameters.device()->name()},
+          {"hardware", parameters.device()->description()},
+          {"precision", name_of(parameters.precision())},
+          {"stop_reason", name_of(result.stop_reason)},
+          {"units", dataset.units},
+          {"notes", dataset.notes}};
+}
+
+std::string in_words(const Json& summary) {
+  const auto number = [](const Json& json) { return json.get<double>(); };
+  const auto entries = [&](const char* key) {
+    return summary.value(key, Json::object()).get<Json::object_t>();
+  };
+  std::string text =
+      fmt::format("{} after {} steps in {:.1f} s\n", summary["stop_reason"].get<std::string>(),
+                  summary["steps"].get<int>(), number(summary["seconds"]));
+  for (const auto& [name, error] : entries("errors")) {
+    text += fmt::format("{}: relative L2 error {:.2e}, largest error {:.2e}\n", name, number(error),
+                        number(summary["max_errors"][name]));
+  }
+  for (const auto& [name, error] : entries("errors_first_frame")) {
+    text += fmt::format("{} in the first frame: relative L2 error {:.2e}\n", name, number(error));
+  }
+  for (const auto& [name, entry] : entries("unknowns")) {
+    text += entry.contains("value") ? fmt::format("{} = {:.6g}", name, number(entry["value"]))
+                                    : fmt::format("{}: mean {:.6g}", name, number(entry["mean"]));
+    if (entry.contains("error_percent")) {
+      text += fmt::format(", off by {:.3g}%", number(entry["error_percent"]));
+    }
+    text += '\n';
+  }
+  for (const auto& [name, error] : entries("errors_percent")) {
+    text += fmt::format("{}: off by {:.3g}%\n", name, number(error));
+  }
+  return text;
+}
+
+}  // namespace locres

@@ -1,0 +1,64 @@
+#include "physics/point_layout.hpp"
+
+namespace locres {
+
+PointLayout::PointLayout(const Problem& problem, const std::vector<Expression>& expressions,
+                         Place place)
+    : domain_(problem.domain), place_(std::move(place)) {
+  Mask used = 0;
+  for (const Expression& expression : expressions) {
+    used |= expression->tables;
+    has_normal_ |= expression->normal_axes != 0;
+  }
+  columns_ = domain_.dimensions() * (has_normal_ ? 2 : 1);
+  for (int i = 0; i < std::ssize(problem.tables); ++i) {
+    if (!has(used, i)) continue;
+    tables_[i] = {problem.tables[i], columns_};
+    columns_ += problem.tables[i]->columns();
+  }
+}
+
+std::pair<const LookupTable&, int> PointLayout::table(int index) const {
+  const auto& [table, column] = tables_.at(index);
+  return {*table, column};
+}
+
+void PointLayout::append(const Point& point, std::vector<double>& rows) const {
+  rows.insert(rows.end(), point.begin(), point.begin() + domain_.dimensions());
+  if (has_normal_) {
+    std::optional<Site> site = place_.locate(point, domain_.slack(Place::kRounding));
+    if (!site) site = place_.locate(point, domain_.slack(kFileRounding));
+    if (!site || !site->normal) {
+      throw InputError("there is no normal at {}: it is a corner, or on no edge",
+                       domain_.describe(point));
+    }
+    rows.insert(rows.end(), site->normal->begin(), site->normal->begin() + domain_.dimensions());
+  }
+  for (const auto& [index, entry] : tables_) entry.first->append_columns(point, domain_, rows);
+}
+
+// Looks beyond each end of each table, so that no later draw of points can fail.
+void PointLayout::require_tables_cover_place() const {
+  std::vector<double> unused;
+  for (const auto& [index, entry] : tables_) {
+    const Extent covered = entry.first->extent();
+    for (const int axis : entry.first->axes()) {
+      Extent below = everywhere(), above = below;
+      below[axis].upper = covered[axis].lower;
+      above[axis].lower = covered[axis].upper;
+      for (const Extent& beyond : {below, above}) {
+        for (const Site& site : place_.within(beyond).survey(1)) append(site.point, unused);
+      }
+    }
+  }
+}
+
+std::vector<double> PointLayout::sample(int count, Sampler sampler, Random random) const {
+  std::vector<double> rows;
+  rows.reserve(Shape{place_.dimension() > 0 ? count : 0, columns_}.size());
+  place_.sample(count, sampler, random,
+                [&](const Site& site, const Patch&) { append(site.point, rows); });
+  return rows;
+}
+
+}  // namespace locres

@@ -1,0 +1,33 @@
+// What a point must carry for some expressions to be evaluated at it:
+//
+//   │ coordinates │ the normal, if they use it │ each table that they use │ extra columns … │
+#pragma once
+
+#include "physics/problem/problem.hpp"
+
+namespace locres {
+
+class PointLayout {
+ public:
+  // Normals are those of `place`.
+  PointLayout(const Problem& problem, const std::vector<Expression>& expressions, Place place);
+
+  int columns() const { return columns_; }  // before the extra ones
+  int normal_column(int axis) const { return domain_.dimensions() + axis; }
+  std::pair<const LookupTable&, int> table(int index) const;  // and its first column
+
+  // Each throws InputError if a normal or a table is needed where there is none.
+  void append(const Point& point, std::vector<double>& rows) const;
+  void require_tables_cover_place() const;
+
+  std::vector<double> sample(int count, Sampler sampler, Random random) const;
+
+ private:
+  Box domain_;
+  Place place_;
+  bool has_normal_ = false;
+  std::map<int, std::pair<std::shared_ptr<const LookupTable>, int>> tables_;
+  int columns_ = 0;
+};
+
+}  // namespace locres

@@ -1,0 +1,36 @@
+// Tries a residual on made-up fields, to learn its size before any network exists. In place of each
+// field stands offset + spread · wave, where the wave has mean square 1 and about half a period
+// across the domain. Its direction and phase are drawn afresh for each row.
+#pragma once
+
+#include "engine/fused.hpp"
+#include "physics/point_layout.hpp"
+
+namespace locres {
+
+// A variable's typical value, and how far it strays. A positive unknown has only the first.
+struct Scale {
+  double offset = 0;
+  double spread = 1;
+};
+
+class Probe {
+ public:
+  // Extra column 0 of the residual, if it has one, reads `targets`.
+  Probe(const Problem& problem, const Expression& residual, const Place& place,
+        std::span<const Point> points, std::span<const double> targets = {});
+
+  // Two rows for each point in turn, a quarter period apart; a few points are gone over repeatedly.
+  std::vector<double> operator()(const std::vector<Scale>& scales) const;
+
+  Mask variables() const { return variables_; }
+  int points() const { return points_; }
+
+ private:
+  Mask variables_;
+  int points_;
+  Tensor scales_;
+  std::shared_ptr<FusedValues> values_;
+};
+
+}  // namespace locres

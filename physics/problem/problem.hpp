@@ -1,0 +1,109 @@
+// A problem file, parsed and checked. docs/problem-files.md describes every key. Reading one opens
+// no file of observations, so a trained run can predict without its data.
+#pragma once
+
+#include "physics/geometry/place.hpp"
+#include "physics/problem/lookup_table.hpp"
+#include "physics/problem/setting.hpp"
+#include "physics/problem/training_settings.hpp"
+
+namespace locres {
+
+// An expression, and what it is called in the problem file.
+struct Quantity {
+  std::string name;
+  Expression expression;
+};
+
+// What training finds.
+struct Variable : Quantity {
+  enum Kind : std::uint8_t { field, unknown_number, unknown_function };
+
+  Kind kind = field;
+  std::vector<int> axes;  // that it depends on
+  Mask periodic = 0;      // those of them that wrap round
+  Mask homes = 0;         // of a field with equations in some regions only: those `EquationSet`s
+  bool positive = false;  // then its logarithm is what is trained
+  std::optional<double> offset, spread;  // if stated; an unknown's offset is its start
+  Expression truth;
+};
+
+// Equations that hold in the same part of the shape.
+struct EquationSet {
+  std::string source;  // its place in the problem file
+  std::string in;      // empty for the whole shape
+  Place place;
+  std::vector<Expression> residuals;
+  std::vector<double> weights;
+};
+
+// Those equations of a condition that hold in the same place.
+struct Condition {
+  std::string source;
+  std::string label;
+  Place place;
+  std::vector<Equation> holds;
+  bool is_initial = false;
+  int points = 200;
+  double weight = 1;
+  double noise = 0;
+};
+
+// A data file, and how its columns answer to the problem's names.
+struct DataSource {
+  std::string source;
+  DataFile file;
+  std::string at;  // or empty
+  Place place;     // of the rows to keep
+  std::vector<Quantity> quantities;
+  std::vector<Wanted> coordinate_columns, quantity_columns;
+};
+
+struct Data : DataSource {
+  std::string term;  // "data", or "initial" or "boundary" if that is where it lies
+  int points = 0;    // zero for all
+  int batch = 10'000;
+  double weight = 1;
+  double noise = 0;
+  std::map<std::string, double> uncertainties;  // by quantity
+  bool collocate = false;                       // whether the equations hold at these points too
+};
+
+struct Reference {
+  std::optional<DataSource> file;
+  std::vector<Quantity> exact;              // by the name of what each is the value of
+  std::vector<int> grid;                    // where `exact` is scored
+  std::vector<std::string> up_to_constant;  // quantities to score without their means
+};
+
+struct Problem {
+  Path file;
+  Box domain;
+  Place interior, boundary;
+  Names names;
+  std::vector<Variable> variables;  // the fields, then the unknowns
+  std::vector<Quantity> lets;
+  std::vector<std::shared_ptr<const LookupTable>> tables;
+  std::vector<EquationSet> equations;
+  std::vector<Condition> conditions;
+  std::vector<Data> data;
+  Reference reference;
+  bool scales_variables = true, scales_equations = true;
+  NetworkSettings model;
+  Architecture architecture;  // the one that `model` describes, unless a program replaces it
+  TrainingSettings training;
+  std::vector<std::string> notes;  // on what is allowed, but may be a mistake
+
+  std::vector<Quantity> of_kind(Variable::Kind kind) const;
+  Mask mask(Variable::Kind kind) const;
+  // Whether some field of the expression, if it has any, has an equation at the point.
+  bool is_defined(const Expression& expression, const Point& point, const Point& slack) const;
+};
+
+// Fills every default into `document`. Errors name `file`, and paths are relative to its folder.
+// Lookup tables come from `stored`, if that is given, and otherwise from their own files.
+Problem read_problem(Json& document, const Path& file, const WeightsFile* stored = nullptr);
+
+std::vector<Expression> expressions_of(const std::vector<Quantity>& quantities);
+
+}  // namespace locres

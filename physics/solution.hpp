@@ -1,0 +1,52 @@
+// The C++ interface: a problem, training, and predictions.
+//
+//   Solution heat = solve(load_problem("heat.json"));
+//   std::vector<double> u = heat.predict({"u", "u_x"}, {{0.5, 1.0}});
+//
+// Mistakes in the input throw InputError. docs/cpp-api.md has a whole example.
+#pragma once
+
+#include "physics/train.hpp"
+
+namespace locres {
+
+Problem load_problem(const Path& file);
+Problem parse_problem(const std::string& text, const Path& file = "problem");
+
+// A trained problem, on a device.
+class Solution {
+ public:
+  Solution(Pinn pinn, const std::vector<double>& parameters, const Device& device);
+  Solution(Problem problem, const WeightsFile& weights, const Device& device);
+
+  const Pinn& pinn() const { return pinn_; }
+  const Problem& problem() const { return pinn_.problem(); }
+  const Tensor& parameters() const { return parameters_; }
+
+  // For each point in turn, the value of each expression. Normals are those of the boundary.
+  std::vector<double> predict(const std::vector<std::string>& expressions,
+                              const std::vector<Point>& points) const;
+  double unknown(const std::string& name) const;
+
+  // With the problem, all that `predict` needs.
+  WeightsFile weights() const;
+
+ private:
+  Pinn pinn_;
+  std::vector<double> values_;  // in full, whatever the precision
+  Tensor parameters_;
+};
+
+struct SolveOptions {
+  std::string device = "auto";
+  int threads = 0;  // all
+  Observer observer{};
+  std::function<void(const std::string&)> on_note = [](const std::string& note) {
+    fmt::print(stderr, "note: {}\n", note);
+  };
+};
+
+// Throws std::runtime_error if training diverges.
+Solution solve(Problem problem, const SolveOptions& options = {});
+
+}  // namespace locres
