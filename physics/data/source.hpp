@@ -1,0 +1,47 @@
+// A data file as labelled arrays, which is what each format provides. Errors from here on do not
+// name the file: read_records does.
+#pragma once
+
+#include <memory>
+
+#include "physics/data/labels.hpp"
+
+namespace locres {
+
+using Sizes = std::vector<std::size_t>;
+
+// Deflate shrinks nothing by more than this, which bounds what a compressed file can hold.
+constexpr std::size_t kBestCompression = 1032;
+
+struct Array {
+  Sizes dimensions;
+  std::vector<double> values;  // the first index runs fastest, as in MATLAB; NaN where empty
+};
+
+struct Request {
+  std::size_t label;
+  bool is_coordinate;  // and so may have no gaps
+};
+
+struct Source {
+  virtual ~Source() = default;
+  // An array for each request. Nothing else is converted, so a fault elsewhere does no harm.
+  virtual std::vector<Array> read(const std::vector<Request>& requests) = 0;
+
+  std::vector<Label> labels;
+  std::string advice;  // added to the message when a name is missing
+};
+
+// The names tell the header from other lines of words above the numbers.
+std::unique_ptr<Source> open_text(const DataFile& file, const std::vector<Wanted>& wanted);
+std::unique_ptr<Source> open_mat(const Path& path);
+std::unique_ptr<Source> open_npz(const Path& path);
+// The names may bring in other .npy files, and say what a plain array stands for.
+std::unique_ptr<Source> open_npy(const Path& path, const std::vector<Wanted>& coordinates,
+                                 const std::vector<Wanted>& quantities);
+
+// The columns of the only array in `matrix`, under the names in `header`.
+std::unique_ptr<Source> name_columns(std::unique_ptr<Source> matrix,
+                                     const std::vector<std::string>& header);
+
+}  // namespace locres
