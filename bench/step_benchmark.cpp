@@ -9,7 +9,7 @@
 #include "experiments/problems.hpp"
 #include "experiments/setup.hpp"
 #include "kernels/cpu/simd.hpp"
-#include "physics/dataset.hpp"
+#include "physics/pinn.hpp"
 
 namespace locres {
 namespace {
@@ -55,11 +55,12 @@ void step(benchmark::State& state, const char* problem, Precision precision,
   ProblemFile file("benchmark", problem);
   TrainFlags flags;
   flags.sets = changes;
-  const Pinn pinn(configure(file, flags));
+  const Problem parsed = configure(file, flags);
+  const Dataset dataset = make_dataset(parsed);
+  const Pinn pinn(parsed, dataset.scales);
   const Device device = open_device("auto").device;
   std::vector<Loss::Pass> passes;
-  for (const PointSet& set : make_dataset(pinn, device).sets)
-    passes.push_back({set.upload(device), set.residuals, set.terms});
+  for (const PointSet& set : dataset.sets) passes.push_back(pinn.pass(set, set.upload(device)));
   const Tensor parameters =
       pinn.upload(pinn.model().parameters.initial_values(0), device, precision);
   FusedLoss loss(pinn.model(), pinn.loss(passes), parameters);

@@ -18,7 +18,7 @@ OracleCase case_with(Model model, Equations residuals, int count) {
   test.loss.weighting = [](const Weights& w) {
     return Loss::Weighting{w[0].constant(1), w[0].constant(0)};
   };
-  test.sets.push_back({"", "", 3, uniform_values(Shape{11, 3}.size(), random), std::move(residuals),
+  test.sets.push_back({3, uniform_values(Shape{11, 3}.size(), random), std::move(residuals),
                        std::vector(count, 0)});
   return test;
 }
@@ -71,7 +71,7 @@ TEST_CASE("Shared weights, learned slopes, slices and a hard constraint", "[arch
 
 OracleCase two_networks() {
   Model model;
-  model.networks.push_back(make_network({.width = 10, .centres = 4, .sigma = 1}, {{-1, 1}, {-1, 1}},
+  model.networks.push_back(make_network(paper_architecture({.width = 10, .centres = 4, .sigma = 1}), {{0, {-1, 1}}, {1, {-1, 1}}},
                                         2, model.parameters));
   model.networks.push_back(
       {{0},
@@ -90,7 +90,7 @@ TEST_CASE("A second network as an unknown function", "[architectures]") {
 
 TEST_CASE("The sweep gives a Jacobian row for each point, for any seed", "[architectures]") {
   const OracleCase test = two_networks();
-  const PointSet& set = test.sets.front();
+  const OraclePass& set = test.sets.front();
   const Doubles seed = GENERATE(Doubles{1, 0}, Doubles{0.3, -2});
 
   // The gradient of r² is 2r times the row.

@@ -9,17 +9,17 @@
 namespace locres {
 namespace {
 
-Pinn with_equations(const std::string& equations) {
-  return Pinn(problem_from(fmt::format(
+Prepared with_equations(const std::string& equations) {
+  return Prepared(fmt::format(
       R"({{"domain": {{"t": [0, 1], "x": [0, 1], "y": [0, 1], "z": [0, 1]}}, "fields": ["u", "v"],
            "unknowns": {{"nu": {{"start": 0.5}}}}, "equations": ["{}", "v = nu"],
            "model": {{"width": 16, "blocks": 2, "centres": 9}}, "training": {{"points": 40}}}})",
-      equations)));
+      equations));
 }
 
 template <class Op>
-std::vector<Op> ops_of(const Pinn& pinn) {
-  const OracleCase test = case_for(pinn);
+std::vector<Op> ops_of(const Prepared& problem) {
+  const OracleCase test = case_for(problem);
   const FusedLoss loss(test.model, test.loss_on(cpu_device()),
                        test.parameters_on(cpu_device(), Precision::f32));
   std::vector<Op> found;
@@ -55,14 +55,15 @@ TEST_CASE("Equations get the fewest streams, and common ones a compiled rule", "
       {"u_t = u_xx + u_yy + u_zz", 5, true},
       {R"json(u_t + u*u_x = nu*(u_xx + u_yy)", "v_t + v*v_y = nu*(v_xx + v_yy))json", 4, true},
       {R"(u_t = u_xx", "v_t = 2*v_xx)", 4, true},
+      {R"(u_t = nu*u_xx", "3*v_t = 3*nu*v_xx)", 3, true},
       {"u_xxxx + 2*u_xxyy + u_yyyy", 11, false},
   }));
   INFO(equations);
-  const Pinn pinn = with_equations(equations);
-  const Activate activation = ops_of<Activate>(pinn).front();
+  const Prepared problem = with_equations(equations);
+  const Activate activation = ops_of<Activate>(problem).front();
   CHECK(activation.table.streams == streams);
   CHECK((activation.compiled_form >= 0) == compiled);
-  on_every_device(agrees_with_tape(case_for(pinn)));
+  on_every_device(agrees_with_tape(case_for(problem)));
 }
 
 TEST_CASE("Too many streams are refused", "[plan]") {
@@ -71,15 +72,15 @@ TEST_CASE("Too many streams are refused", "[plan]") {
 }
 
 TEST_CASE("The plan skips work that need not be done", "[plan]") {
-  const Pinn pinn = with_equations("u_t + u*u_x = nu*u_xx");
+  const Prepared problem = with_equations("u_t + u*u_x = nu*u_xx");
   int square_products = 0, encoded_rows = 0;
-  for (const Product& op : ops_of<Product>(pinn)) {
+  for (const Product& op : ops_of<Product>(problem)) {
     square_products += op.depth == 16 && op.width == 16 ? 1 : 0;
     encoded_rows += op.depth == 9 ? op.streams : 0;
   }
   CHECK(square_products == 2 * 3);       // of four layers, each way, the last folds into the output
   CHECK(encoded_rows == 2 + 3 + 1 + 1);  // t, x, y, z: only the streams that each one feeds
-  CHECK(ops_of<Add>(pinn).empty());      // skip connections ride on the products
+  CHECK(ops_of<Add>(problem).empty());      // skip connections ride on the products
 }
 
 // Runs steps, and returns how much `counter` rose during all but the first.

@@ -5,12 +5,16 @@
 namespace locres {
 namespace {
 
-const std::vector<Interval> kDomain{{0, 1}, {-2, 3}};
-
 Parameters parameters_of(const NetworkSettings& settings) {
   Parameters parameters;
-  make_network(settings, kDomain, 1, parameters);
+  paper_architecture(settings)(parameters, 2, 1);
   return parameters;
+}
+
+Problem small_problem(int width, int blocks = 1, double length = 1) {
+  return parse_problem(fmt::format(
+      R"({{"domain": {{"x": [0, {}]}}, "fields": "u", "equations": "u_x = 300", "model": {{"width": {}, "blocks": {}, "centres": 2}}}})",
+      length, width, blocks));
 }
 
 TEST_CASE("The four models have the paper's layers", "[model]") {
@@ -28,24 +32,24 @@ TEST_CASE("The four models have the paper's layers", "[model]") {
 TEST_CASE("Weights come back exactly, and only for their own model", "[model]") {
   const TemporaryFolder folder;
   const Path file = folder / "model.safetensors";
-  const Parameters parameters = parameters_of({.width = 3, .blocks = 1, .centres = 2});
-  const Doubles values = parameters.initial_values(0);
-  save_weights(file, parameters, values, kDomain);
-  CHECK(load_weights(file, parameters, kDomain) == values);
+  const Prepared prepared(small_problem(3));
+  const Solution saved(prepared.pinn, initial_state(prepared.pinn).parameters, cpu_device());
+  saved.weights().save(file);
+  const auto load = [&](const Problem& problem) { return Solution(problem, WeightsFile(file), cpu_device()); };
+  CHECK(load(small_problem(3)).predict({"u"}, {{0.3}}) == saved.predict({"u"}, {{0.3}}));
+  load(small_problem(3)).weights().save(folder / "again");
+  CHECK(read_file(folder / "again") == read_file(file));
 
-  CHECK_REFUSED(load_weights(file, parameters_of({.width = 4, .blocks = 1, .centres = 2}), kDomain),
-                "'input.weight' is F64 [3,6], but the problem needs F64 [4,6]");
-  CHECK_REFUSED(load_weights(file, parameters_of({.width = 3, .blocks = 0, .centres = 2}), kDomain),
-                "it has arrays that");
-  CHECK_REFUSED(load_weights(file, parameters, {{0, 1}, {-2, 4}}), "another domain");
+  CHECK_REFUSED(load(small_problem(4)), "'input.weight' has shape [3, 3], but the problem needs [4, 3]");
+  CHECK_REFUSED(load(small_problem(3, 0)), "it has arrays that");
+  CHECK_REFUSED(load(small_problem(3, 1, 2)), "another domain");
 
   std::string bytes = read_file(file);
   for (std::size_t size = 0; size < bytes.size(); size += 7) {
-    CHECK_REFUSED(load_weights(folder.write("cut", bytes.substr(0, size)), parameters, kDomain),
-                  "cut short");
+    CHECK_REFUSED(WeightsFile(folder.write("cut", bytes.substr(0, size))), "cut short");
   }
   bytes[bytes.find("\"1\"") + 1] = '9';
-  CHECK_REFUSED(load_weights(folder.write("newer", bytes), parameters, kDomain), "it has format 9");
+  CHECK_REFUSED(WeightsFile(folder.write("newer", bytes)), "it has format 9");
 }
 
 }  // namespace

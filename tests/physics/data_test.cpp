@@ -1,4 +1,5 @@
-#include <matio.h>
+// From a file's records to what training sees.
+#include <set>
 
 #include "experiments/cole_hopf.hpp"
 #include "tests/support/support.hpp"
@@ -6,120 +7,97 @@
 namespace locres {
 namespace {
 
-Samples read(const Path& file, const std::string& more = "") {
-  const Problem problem = problem_from(fmt::format(
-      R"({{"domain": {{"x": [-1, 1], "t": [0, 1]}}, "fields": ["u", "v"], "equations": ["u_t = v"],
-           "data": [{{"file": "{}"{}}}]}})",
+Problem problem_with(const Path& file, const std::string& more = "") {
+  return parse_problem(fmt::format(
+      R"({{"domain": {{"x": [-1, 1], "t": [0, 1]}}, "fields": ["u", "v"], "let": {{"sum": "u + v"}},
+           "equations": ["u_t = v"], "data": [{{"file": "{}"{}}}]}})",
       file.string(), more));
-  return read_samples(problem.data.front().source, problem.domain);
 }
 
-struct Variable {
-  const char* name;
-  std::vector<std::size_t> dimensions;
-  Doubles values;
-};
-
-Path write_mat(const Path& path, std::vector<Variable> variables, mat_ft version = MAT_FT_MAT5,
-               matio_compression compression = MAT_COMPRESSION_NONE) {
-  mat_t* file = Mat_CreateVer(path.c_str(), nullptr, version);
-  for (auto& [name, dimensions, values] : variables) {
-    matvar_t* variable =
-        Mat_VarCreate(name, MAT_C_DOUBLE, MAT_T_DOUBLE, static_cast<int>(dimensions.size()),
-                      dimensions.data(), values.data(), 0);
-    Mat_VarWrite(file, variable, compression);
-    Mat_VarFree(variable);
-  }
-  Mat_Close(file);
-  return path;
+Samples read(const Path& file, const std::string& more = "") {
+  const Problem problem = problem_with(file, more);
+  return read_samples(problem.data.front(), problem);
 }
 
-const Variable kX{"x", {3, 1}, {-1, 0, 1}}, kT{"t", {1, 2}, {0, 0.5}},
-    kU{"u", {3, 2}, {-1, 0, 1, 4, 5, 6}};
-
-void check_is_x_plus_ten_t(const Samples& samples, int count) {
-  REQUIRE(samples.count == count);
-  for (std::size_t i = 0; i < samples.values.size(); ++i) {
-    CHECK(samples.values[i] == samples.coordinates[2 * i] + 10 * samples.coordinates[2 * i + 1]);
-  }
-}
-
-TEST_CASE("MATLAB grids load in either orientation, and as meshes", "[data]") {
-  const TemporaryFolder folder;
-  const Path file = folder / "a.mat";
-  check_is_x_plus_ten_t(read(write_mat(file, {kX, kT, kU})), 6);
-  check_is_x_plus_ten_t(read(write_mat(file, {kX, kT, kU}, MAT_FT_MAT5, MAT_COMPRESSION_ZLIB)), 6);
-  check_is_x_plus_ten_t(read(write_mat(file, {kX, kT, kU}, MAT_FT_MAT73)), 6);
-  check_is_x_plus_ten_t(read(write_mat(file, {kX, kT, {"w", {2, 3}, {-1, 4, 0, 5, 1, 6}}}),
-                             R"(, "columns": {"u": "w"})"),
-                        6);
-  check_is_x_plus_ten_t(read(write_mat(file, {{"x", {3, 2}, {-1, 0, 1, -1, 0, 1}},
-                                              {"t", {3, 2}, {0, 0, 0, 0.5, 0.5, 0.5}},
-                                              kU})),
-                        6);
-}
-
-TEST_CASE("A square array's orientation must be stated", "[data]") {
-  const TemporaryFolder folder;
-  const Path file =
-      write_mat(folder / "a.mat", {{"x", {2, 1}, {0, 1}}, kT, {"u", {2, 2}, {0, 5, 1, 6}}});
-  CHECK_REFUSED(read(file),
-                R"(orientation is ambiguous; name its dimensions in order, as in "axes")");
-  check_is_x_plus_ten_t(read(file, R"(, "axes": ["t", "x"])"), 4);
-}
-
-TEST_CASE("Bad MATLAB files are refused", "[data]") {
-  const TemporaryFolder folder;
-  CHECK_REFUSED(read(folder / "absent.mat"), "data[0]: cannot read");
-  CHECK_REFUSED(read(folder.write("text.mat", "x,t,u\n")), "text.mat: ");
-  CHECK_REFUSED(read(write_mat(folder / "a.mat", {kX, kU})), "there is no column 't'");
-  CHECK_REFUSED(read(write_mat(folder / "a.mat", {kX, kT, {"u", {2, 2}, {0, 0, 0, 0}}})),
-                "2 × 2 values does not fit");
-
-  for (const matio_compression compression : {MAT_COMPRESSION_NONE, MAT_COMPRESSION_ZLIB}) {
-    const std::string whole =
-        read_file(write_mat(folder / "a.mat", {kX, kT, kU}, MAT_FT_MAT5, compression));
-    for (std::size_t size = 0; size < whole.size(); ++size) {
-      INFO(size << " of " << whole.size() << " bytes");
-      CHECK_REFUSED(read(folder.write("cut.mat", whole.substr(0, size))), "cut.mat: ");
-    }
-  }
-}
-
-TEST_CASE("CSV reads the same however it was saved", "[data]") {
-  const TemporaryFolder folder;
-  const std::string text =
-      GENERATE("x,t,u\n0.5,0,0.5\n1,1,11\n", "\xEF\xBB\xBFx,t,u\r\n0.5,0,0.5\r\n1,1,11",
-               "\"x\", \"t\", \"u\"\n\n 5e-1, 0, +.5\n,,\n1,1,\"11\"\n\n",
-               "note,u,t,x\n\"a, \"\"b\"\"\nc\",0.5,0,0.5\nplain,11,1,1\n");
-  check_is_x_plus_ten_t(read(folder.write("a.csv", text)), 2);
+std::string names_of(const Samples& samples) {
+  std::string names;
+  for (const Quantity& quantity : samples.quantities) names += quantity.name + " ";
+  return names;
 }
 
 TEST_CASE("Empty cells are not observed, and rows outside the domain are counted", "[data]") {
   const TemporaryFolder folder;
-  const Samples samples =
-      read(folder.write("a.csv", "x,t,u,v\n0,0,1,\n0,1,NaN,2\n5,0,1,1\n1,1,,\n"));
-  CHECK(samples.count == 2);
-  CHECK(samples.outside == 1);
-  CHECK((samples.values[0] == 1 && std::isnan(samples.values[1]) && std::isnan(samples.values[2])));
+  const Path file = folder.write("a.csv", "x,t,u,v\n0,0,1,\n0,1,NaN,2\n5,0,1,1\n1,1,,\n");
+  const Samples samples = read(file);
+  CHECK(samples.count() == 2);
+  CHECK(samples.value(0, 0) == 1);
+  CHECK((std::isnan(samples.value(0, 1)) && std::isnan(samples.value(1, 0))));
+  check_holds(make_dataset(problem_with(file)).notes.at(0), "1 of 4 rows lie outside the domain");
+  CHECK_REFUSED(read(folder.write("b.csv", "x,t,u\n9,0,1\n")), "inside the domain");
 }
 
-TEST_CASE("Bad CSV is refused with its line and cause", "[data]") {
+TEST_CASE("Columns answer to fields, let names and expressions", "[data]") {
   const TemporaryFolder folder;
-  const auto [text, message] = GENERATE(table<std::string, std::string>({
-      {"x,t,u\n0,0,1\n\n0,1,1.2.3\n", "a.csv: 'u': line 4, column 3: '1.2.3' is not a number"},
-      {"x,t,u\n0,0\n", "line 2: there are 2 cells here, but 3 in the header"},
-      {"x;t;u\n0;0;1,5\n", "not semicolons"},
-      {"x,t,u\n0,0,\"1\n", "a quote is never closed"},
-      {"x,t,U\n0,0,1\n", "there is no column 'u'; did you mean 'U'?"},
-      {"x,t,u,V\n0,0,1,1\n", "there is no column 'v'; did you mean 'V'?"},
-      {"x,t,u,u\n0,0,1,2\n", "two columns have this name"},
-      {"x,t,u\n0,,1\n", "'t' has no value in data row 1"},
-      {"x,t,u\n9,0,1\n", "inside the domain"},
-      {"x,t,u\n", "no rows"},
-  }));
-  const Path file = folder.write("a.csv", text);
-  CHECK_REFUSED(read(file), message);
+  const Path file = folder.write("a.csv", "x (m),t,u,sum,slope\n0,0,1,2,3\n");
+  CHECK(names_of(read(file)) == "u sum ");
+  CHECK(names_of(read(file, R"(, "columns": {"u_x": "slope"})")) == "u sum u_x ");
+  CHECK(names_of(read(file, R"(, "only": "sum")")) == "sum ");
+  CHECK_REFUSED(read(file, R"(, "only": "v")"), "'v'");
+  CHECK(make_dataset(problem_with(file)).units.at("x") == "m");
+}
+
+TEST_CASE("`at` keeps the rows on a face, and supplies its coordinate", "[data]") {
+  const TemporaryFolder folder;
+  const Samples side = read(folder.write("a.csv", "x,t,u\n0,0,1\n0.9999999,0.5,2\n"), R"(, "at": "x = 1")");
+  CHECK((side.count() == 1 && side.outside == 0 && side.value(0, 0) == 2));
+  const Path frame = folder.write("b.csv", "x,u\n0.5,1\n");
+  CHECK(read(frame, R"(, "at": "t = 0.25")").point(0) == Point{0.5, 0.25});
+  CHECK(problem_with(frame, R"(, "at": "t = 0")").data[0].term == "initial");
+  CHECK_REFUSED(read(frame), "'t'");
+}
+
+TEST_CASE("Mini-batches take every row once in each round", "[data]") {
+  const TemporaryFolder folder;
+  std::string text = "x,t,u\n";
+  for (int i = 0; i < 60; ++i) text += fmt::format("0,0,{}\n", i);
+  const PointSet set = make_dataset(problem_with(folder.write("a.csv", text), R"(, "batch": 12)")).sets.at(1);
+  std::set<double> seen;
+  for (int step = 0; step < 5; ++step) {
+    const Doubles rows = set.redraw(set.round_at(step));
+    REQUIRE(rows.size() == 12 * 4);
+    for (std::size_t i = 2; i < rows.size(); i += 4) seen.insert(rows[i]);
+  }
+  CHECK(seen.size() == 60);
+}
+
+TEST_CASE("Observations weigh by the inverse of their uncertainty", "[data]") {
+  const TemporaryFolder folder;
+  const Path file = folder.write("a.csv", "x,t,u,v\n0,0,1,5\n1,1,2,9\n");
+  const Dataset dataset = make_dataset(problem_with(file, R"(, "uncertainty": {"u": 0.1, "v": 3})"));
+  const std::vector<Expression>& misfits = dataset.sets.at(1).residuals;  // each times its factor
+  CHECK_CLOSE(Doubles{misfits[0]->b->value / misfits[1]->b->value}, Doubles{30}, 1e-12);
+}
+
+Problem with_table(const Path& file, const std::string& equation = "u = k") {
+  return parse_problem(fmt::format(
+      R"({{"domain": {{"x": [0, 3], "y": [0, 1]}}, "fields": "u", "equations": "{}",
+           "let": {{"k": {{"file": "{}", "of": ["x", "y"]}}}}, "training": {{"precision": "f64"}}}})",
+      equation, file.string()));
+}
+
+TEST_CASE("Tables are interpolated, with their slopes, and never extrapolated", "[data]") {
+  const TemporaryFolder folder;
+  const Path file = folder.write("k.csv", "x,y,k\n3,1,10\n0,0,0\n1,0,2\n3,0,4\n0,1,1\n1,1,4\n");
+  const Prepared prepared(with_table(file));
+  const Solution solution(prepared.pinn, initial_state(prepared.pinn).parameters, cpu_device());
+  CHECK_CLOSE(solution.predict({"k", "k_x", "k_y", "k_xy"}, {{0.5, 0}, {2, 0.5}}),
+              (Doubles{1, 2, 1.5, 1, 5, 2, 4, 2}), 1e-14);
+  CHECK_REFUSED(solution.predict({"k"}, {{3.1, 0}}), "spans x from 0 to 3, and is never extrapolated");
+  CHECK_REFUSED(with_table(file, "u = k_xx"), "across a jump");
+
+  CHECK_REFUSED(make_dataset(with_table(folder.write("k.csv", "x,y,k\n0,0,1\n2.9999,0,1\n0,1,1\n2.9999,1,1\n"))),
+                "equations: the table 'k' spans x from 0 to 2.9999");
+  CHECK_REFUSED(with_table(folder.write("k.csv", "x,y,k\n0,0,1\n3,0,1\n0,1,1\n")), "must fill a grid");
 }
 
 TEST_CASE("The Cole-Hopf formula starts from the sine and solves Burgers' equation", "[data]") {
@@ -139,12 +117,10 @@ TEST_CASE("The Cole-Hopf formula matches Raissi's file", "[public_data]") {
   if (folder == nullptr)
     return fmt::print("SKIPPED: set LOCRES_DATA to a folder with burgers_shock.mat\n");
   const Samples samples = read(Path(folder) / "burgers_shock.mat", R"(, "columns": {"u": "usol"})");
-  REQUIRE(samples.count == 25'600);
+  REQUIRE(samples.count() == 25'600);
   Doubles exact;
-  for (std::size_t i = 0; i < samples.coordinates.size(); i += 2) {
-    exact.push_back(cole_hopf(samples.coordinates[i], samples.coordinates[i + 1]));
-  }
-  CHECK_CLOSE(samples.values, exact, 1e-10);
+  for (int i = 0; i < samples.count(); ++i) exact.push_back(cole_hopf(samples.point(i)[0], samples.point(i)[1]));
+  CHECK_CLOSE(samples.records.quantities[0].values, exact, 1e-10);
 }
 
 }  // namespace

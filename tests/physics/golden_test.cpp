@@ -21,8 +21,8 @@ class Golden {
  public:
   explicit Golden(const std::string& name)
       : file_(Json::parse(read_file(Path(LOCRES_TESTS_FOLDER) / "golden" / (name + ".json")))),
-        pinn_(problem()),
-        dataset_(make_dataset(pinn_, cpu_device())) {
+        dataset_(make_dataset(problem())),
+        pinn_(problem(), dataset_.scales) {
     dataset_.sets.front().rows = flat(file_["interior"]);
   }
 
@@ -36,7 +36,7 @@ class Golden {
   Loss loss(const Device& device) const {
     std::vector<Loss::Pass> passes;
     for (const PointSet& set : dataset_.sets)
-      passes.push_back({set.upload(device), set.residuals, set.terms});
+      passes.push_back(pinn_.pass(set, set.upload(device)));
     return pinn_.loss(passes);
   }
 
@@ -47,11 +47,11 @@ class Golden {
     for (const auto& derivative : expected("derivatives").items()) {
       INFO(derivative.key());
       const Equations equations =
-          pinn_.equations({parse_expression(derivative.key(), pinn_.problem().names)});
+          pinn_.equations({parse_expression(derivative.key(), pinn_.problem().names)}, interior.layout);
       CHECK_CLOSE(values(points, equations, 1, parameters), flat(derivative.value()), limit);
     }
     const int count = static_cast<int>(interior.terms.size());
-    CHECK_CLOSE(values(points, interior.residuals, count, parameters), flat(expected("residuals")),
+    CHECK_CLOSE(values(points, pinn_.pass(interior, points).residuals, count, parameters), flat(expected("residuals")),
                 limit);
   }
 
@@ -78,6 +78,7 @@ class Golden {
                   csv_header(header) + csv_rows(file_["values"].size(), {observed, values}));
 
     Json document = Json::parse(R"({"data": [{"file": "data.csv"}],
+                                    "scaling": {"variables": false, "equations": false},
                                     "training": {"stages": [{"steps": 5, "rate": 1e-2, "decay": 0}]}})");
     for (const char* key : {"domain", "fields", "equations"}) document[key] = setup[key];
     for (const char* key : {"width", "blocks", "centres", "sigma", "skip", "input_activation"}) {
@@ -109,8 +110,8 @@ class Golden {
 
   TemporaryFolder folder_;
   Json file_;
-  Pinn pinn_;
   Dataset dataset_;
+  Pinn pinn_;
 };
 
 TEST_CASE("The tape gives PyTorch's answers", "[golden]") {

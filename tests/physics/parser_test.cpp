@@ -5,21 +5,19 @@
 namespace locres {
 namespace {
 
-const Pinn& pinn() {
-  static const Pinn only(problem_from(R"({
+const Solution& untrained() {
+  static const Prepared prepared(R"({
       "domain": {"x": [0, 4], "t": [0, 4]}, "fields": ["u"], "unknowns": {"a": {"start": 5}},
-      "let": {"half": 0.5, "cube": "x^3*t", "flux": "u^2/2"}, "equations": ["u = a"]})"));
+      "let": {"half": 0.5, "cube": "x^3*t", "flux": "u^2/2"}, "equations": ["u = a"],
+      "training": {"precision": "f64"}})");
+  static const Solution only(prepared.pinn, initial_state(prepared.pinn).parameters, cpu_device());
   return only;
 }
 
-Expression parse(const std::string& text) { return parse_expression(text, pinn().problem().names); }
+Expression parse(const std::string& text) { return parse_expression(text, untrained().problem().names); }
 
 // At x = 2, t = 3.
-Doubles value_of(const std::string& text) {
-  const Tensor parameters =
-      pinn().upload(pinn().model().parameters.initial_values(0), cpu_device(), Precision::f64);
-  return pinn().evaluate({parse(text)}, Doubles{2, 3}, parameters);
-}
+Doubles value_of(const std::string& text) { return untrained().predict({text}, {{2, 3}}); }
 
 TEST_CASE("Expressions have their usual meaning", "[parser]") {
   const auto [text, value] = GENERATE(table<std::string, double>({
@@ -72,7 +70,10 @@ TEST_CASE("A bad expression is refused with its column and cause", "[parser]") {
       {"u + 1/0", "this comes to inf"},
       {"1e999", "float64"},
       {"u_xxxxxxx", "up to order 6"},
-      {"d(step(x)*u_x, x)", "across the jump"},
+      {"d(step(x)*u_x, x)", "across a jump"},
+      {"d(d(abs(x - 1)*u, x), x)", R"("hold": ["u1 = u2", "k1*u1_n = k2*u2_n"])"},
+      {"u_nx", "a normal has no derivative in space"},
+      {"normal(t)", "no component along t"},
       {std::string(100'000, '('), "nested over 200 deep"},
   }));
   const std::string& bad = text;
@@ -80,7 +81,7 @@ TEST_CASE("A bad expression is refused with its column and cause", "[parser]") {
 }
 
 TEST_CASE("An equation has at most one equals sign, and limited depth", "[parser]") {
-  CHECK_REFUSED(parse_equation("u = x = t", pinn().problem().names),
+  CHECK_REFUSED(parse_equation("u = x = t", untrained().problem().names),
                 "column 7: there is one '=' too many");
   std::string long_sum = "u";
   for (int i = 0; i < 100'000; ++i) long_sum += "+x";

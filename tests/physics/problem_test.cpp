@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
 
 #include "tests/support/support.hpp"
@@ -29,7 +31,7 @@ TEST_CASE("Reading fills in every default, and reading again changes nothing", "
 }
 
 TEST_CASE("Coordinates keep their order, and numbers may be expressions", "[problem]") {
-  const Problem problem = problem_from(
+  const Problem problem = parse_problem(
       "\xEF\xBB\xBF"
       R"({  // a comment
       "domain": {"z": [0, "2*L"], "a": ["-pi", 0]}, "let": {"L": 3}, "fields": "u", "equations": "u_zz",
@@ -60,13 +62,31 @@ TEST_CASE("A bad problem is refused with the file, the place and the cause", "[p
       {R"({"let": {"u_t": 1}})", "'u_t' can be read as a name of its own or as d(u, t)"},
       {R"({"let": {"k_t": 1, "k": 2}})", "'k_t' can be read as"},
       {R"({"domain": {"xx": [0, 1]}})", "'u_xx' can be read as d(d(u, x), x) or as d(u, xx)"},
-      {R"({"unknowns": {"a": {}}})", "unknowns.a: this is in no equation"},
+      {R"({"unknowns": {"a": {}}})", "unknowns: 'a' is in no equation"},
       {R"({"unknowns": {"a": {"start": 0, "positive": true}}})",
        "unknowns.a.start: this must be above zero"},
       {R"({"conditions": [{"at": "x = 2", "hold": "u"}]})",
        "conditions[0].at: x = 2 is outside the domain"},
       {R"({"conditions": [{"at": "x = 0, x = 1", "hold": "u"}]})", "x is given twice"},
-      {R"({"conditions": [{"at": "edge", "hold": "u"}]})", R"(expected "boundary")"},
+      {R"({"conditions": [{"at": "boundry", "hold": "u"}]})", "unknown place 'boundry'; did you mean 'boundary'?"},
+      {R"({"conditions": [{"at": "x = t", "hold": "u"}]})", "expected a coordinate and its value"},
+      {R"({"conditions": [{"at": "x < 1", "hold": "u"}]})", "name a face or an edge too"},
+      {R"({"conditions": [{"at": "x = 0, t > 2", "hold": "u"}]})", "selects no point"},
+      {R"({"conditions": [{"at": "x = 0, u > 2", "hold": "u"}]})", "only arithmetic on coordinates"},
+      {R"({"conditions": [{"periodic": "x"}, {"at": "boundary", "hold": "u"}]})", "periodic faces are not a boundary"},
+      {R"({"conditions": [{"periodic": "x", "fields": "w"}]})", "conditions[0].fields: unknown choice 'w'"},
+      {R"({"conditions": [{"at": "t = 0", "hold": "u_n"}]})", "conditions[0].hold: there is no normal at x = "},
+      {R"({"conditions": [{"at": "x = 0.5", "hold": "u_n"}]})", "which is on no edge"},
+      {R"({"conditions": [{"at": "a", "name": "b", "hold": "u"}, {"at": "b", "name": "a", "hold": "u"}]})", "depends on itself"},
+      {R"({"conditions": [{"at": "x = 0", "name": "boundary", "hold": "u"}]})", "'boundary' is already taken"},
+      {R"({"equations": ["u_n"]})", "no normal inside"},
+      {R"({"domain": {"n": [0, 1]}, "conditions": [{"at": "x = 0", "hold": "u_n"}]})", "'u_n' can be read as"},
+      {R"({"parameters": {"x": [0, 1]}})", "parameters: the name 'x' is already taken"},
+      {R"({"shape": "domain - domain"})", "shape: this shape is empty"},
+      {R"({"shape": "domain - domain & domain"})", "add brackets"},
+      {R"({"regions": {"hole": {"ball": {"centre": [0], "radius": 0.1}}}, "shape": "domain - hol"})", "did you mean 'hole'?"},
+      {R"({"regions": {"a": {"ball": {"centre": [0, 0], "radius": 1}}}})", "regions.a.ball.centre: expected 1 numbers"},
+      {R"({"regions": {"a": {"box": {"x": [2, 3]}}}, "equations": [{"in": "a", "hold": "u"}]})", "equations[0].in: no point"},
       {R"({"reference": {"exact": {"u": "u"}}})", "cannot use fields"},
       {R"({"training": {"points": 0}})", "training.points: expected a whole number from 1"},
       {R"({"training": {"stages": []}})", "the list is empty"},
@@ -76,42 +96,69 @@ TEST_CASE("A bad problem is refused with the file, the place and the cause", "[p
 }
 
 TEST_CASE("Broken JSON is refused", "[problem]") {
-  CHECK_REFUSED(problem_from("{\n\"fields\": [\"u\",]}"), "test.json: parse error at line 2");
-  CHECK_REFUSED(problem_from(R"({"model": {"width": 1, "width": 2}})"),
+  CHECK_REFUSED(parse_problem("{\n\"fields\": [\"u\",]}"), "problem: parse error at line 2");
+  CHECK_REFUSED(parse_problem(R"({"model": {"width": 1, "width": 2}})"),
                 R"(the key "width" appears twice)");
-  CHECK_REFUSED(problem_from("[]"), "expected an object");
-  CHECK_REFUSED(problem_from(std::string(100'000, '[')), "nested over");
+  CHECK_REFUSED(parse_problem("[]"), "expected an object");
+  CHECK_REFUSED(parse_problem(std::string(100'000, '[')), "nested over");
 }
 
 TEST_CASE("Conditions get points on their faces, and their own terms", "[problem]") {
-  const Pinn pinn(heat_with(R"({"conditions": [{"at": "boundary", "hold": "u = t", "points": 10},
-                                               {"at": "x = 0.5, t = 0", "hold": "u = 3"}]})"));
-  CHECK(pinn.terms() == std::vector<std::string>{"residual", "initial", "boundary"});
-  const Dataset dataset = make_dataset(pinn, cpu_device());
-  const PointSet& sides = dataset.sets.at(1);
+  const Prepared heat(heat_with(R"({"conditions": [{"at": "boundary", "hold": "u = t", "points": 10},
+                                                   {"at": "x = 0.5, t = 0", "hold": "u = 3"}]})"));
+  CHECK(heat.pinn.terms() == std::vector<std::string>{"residual", "initial", "boundary"});
+  const PointSet& sides = heat.dataset.sets.at(1);
+  CHECK(sides.label == "at boundary: x = 0; x = 1");
   REQUIRE(sides.count() == 10);
-  for (std::size_t i = 0; i < 10; ++i) {
-    const double* row = &sides.rows[i * sides.columns];  // x, t, target, weight
-    CHECK(row[0] == static_cast<double>(i % 2));
-    CHECK(row[2] == row[1]);
-  }
-  CHECK(dataset.sets.at(2).rows == Doubles{0.5, 0, 3, 1});
-  CHECK(dataset.sets.at(2).terms == std::vector{1});
+  double right = 0;
+  for (std::size_t i = 0; i < sides.rows.size(); i += 2) right += sides.rows[i];
+  CHECK((right == 4 || right == 5 || right == 6));
+  CHECK(heat.dataset.sets.at(2).rows == Doubles{0.5, 0});
+  CHECK(heat.dataset.sets.at(2).terms == std::vector<std::string>{"initial"});
 
-  CHECK_REFUSED(
-      make_dataset(Pinn(heat_with(R"({"conditions": [{"at": "x = 0", "hold": "u = 1/x"}]})")),
-                   cpu_device()),
-      R"(the condition at "x = 0" is not a finite number at (0, )");
+  CHECK_REFUSED(make_dataset(heat_with(R"({"conditions": [{"at": "x = 0", "hold": "u = 1/x"}]})")),
+                "conditions[0]: this is not a finite number at x = 0, t = ");
 }
 
 TEST_CASE("Noise is a share of the clean values' deviation", "[problem]") {
-  const Pinn pinn(heat_with(
-      R"({"conditions": [{"at": "t = 0", "hold": "u = 12*x", "points": 20000, "noise": 0.1}]})"));
-  const PointSet set = make_dataset(pinn, cpu_device()).sets.at(1);
-  double squares = 0;
-  for (std::size_t i = 0; i < set.rows.size(); i += set.columns)
-    squares += std::pow(set.rows[i + 2] - 12 * set.rows[i], 2);
-  CHECK_CLOSE(Doubles{std::sqrt(squares / set.count())}, Doubles{0.1 * std::sqrt(12)}, 0.02);
+  const PointSet set = make_dataset(heat_with(
+      R"({"conditions": [{"at": "t = 0", "hold": "u = 12*x", "points": 20000, "noise": 0.1}]})")).sets.at(1);
+  Doubles noise;
+  for (std::size_t i = 0; i < set.rows.size(); i += set.columns) noise.push_back(set.rows[i + 2]);
+  CHECK_CLOSE(Doubles{deviation(noise)}, Doubles{0.1 * std::sqrt(12)}, 0.02);
+}
+
+Problem heat_holding(const std::string& everywhere, const std::string& on_the_right) {
+  return heat_with(fmt::format(
+      R"({{"conditions": [{{"at": "boundary", "hold": "{}"}}, {{"at": "x = 1, t > 0.5", "hold": "{}"}}]}})",
+      everywhere, on_the_right));
+}
+
+TEST_CASE("Conditions that contradict each other are refused, however they are written", "[problem]") {
+  using Pairs = std::vector<std::pair<std::string, std::string>>;
+  for (const auto& pair : Pairs{{"u = 0", "u = 1"}, {"u", "1 = 2*u"}, {"u_n = 1", "u_x = -1"},
+                                {"u = 1e-9", "u = 2e-9"}, {"u = 300", "u - 300 - t"}}) {
+    INFO(pair.second);
+    CHECK_REFUSED(make_dataset(heat_holding(pair.first, pair.second)), "ask for different values at x = 1");
+  }
+  for (const auto& pair : Pairs{{"u = 0", "u_xx = 1"}, {"u = x", "2*u = 2"}, {"u_n = 1", "u_x = 1"},
+                                {"u = 0", "u_n + u = 1"}, {"u = 0", "u = sin(pi*x)"}}) {
+    INFO(pair.second);
+    CHECK_NOTHROW(make_dataset(heat_holding(pair.first, pair.second)));
+  }
+}
+
+TEST_CASE("What is allowed but suspect gets a note", "[problem]") {
+  CHECK(make_dataset(heat_with("{}")).notes.empty());
+  const auto [patch, note] = GENERATE(table<std::string, std::string>({
+      {R"({"conditions": [{"at": "x = 0", "hold": "u = 1"}]})", "no condition on x = 1; t = 0"},
+      {R"({"conditions": [{"at": "boundary, t < 0.5", "hold": "u = 1"}]})", "part of x = 0"},
+      {R"({"conditions": [{"at": "boundary", "hold": "u = 0"}]})", "zero solves this problem"},
+      {R"({"domain": {"time": [0, 1]}})", "time is treated as space"},
+      {R"({"regions": {"hole": {"box": {"x": [0.4, 0.6]}}}})", "nothing uses the region 'hole'"},
+      {R"({"equations": [{"in": "x < 0.9", "hold": "u_t = u_xx"}]})", "no equation holds around x = 0.9"},
+  }));
+  check_holds(fmt::format("{}", fmt::join(make_dataset(heat_with(patch)).notes, "\n")), note);
 }
 
 }  // namespace

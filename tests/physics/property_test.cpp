@@ -75,15 +75,15 @@ class ProblemMaker {
 TEST_CASE("Random problems agree with the tape", "[property]") {
   const std::string text = ProblemMaker(GENERATE(range(0, 48))).make();
   INFO(text);
-  on_every_device(agrees_with_tape(case_for(Pinn(problem_from(text)))));
+  on_every_device(agrees_with_tape(case_for(Prepared(text))));
 }
 
-Pinn burgers(int points, int width) {
-  return Pinn(problem_from(fmt::format(
+Prepared burgers(int points, int width) {
+  return Prepared(fmt::format(
       R"({{"domain": {{"x": [-1, 1], "t": [0, 1]}}, "fields": ["u"], "unknowns": {{"nu": {{"start": 0.3}}}},
            "equations": ["u_t + u*u_x = nu*u_xx"], "training": {{"points": {}}},
            "model": {{"width": {}, "blocks": 1, "centres": 8}}}})",
-      points, width)));
+      points, width));
 }
 
 // One CPU thread takes this network 96 points at a time, and the emulated card fewer.
@@ -102,16 +102,22 @@ TEST_CASE("Widths around the vector and register-block sizes agree with the tape
 }
 
 TEST_CASE("Sixth derivatives agree with the tape", "[property]") {
-  on_every_device(agrees_with_tape(case_for(Pinn(problem_from(R"({
+  on_every_device(agrees_with_tape(case_for(Prepared(R"({
       "domain": {"x": [0, 2], "y": [0, 3]}, "fields": ["u"], "equations": ["u_xxxxxx*u_xyy + u"],
       "model": {"width": 5, "blocks": 1, "centres": 3, "sigma": 1, "input_activation": "silu"},
-      "training": {"points": 3}})")))));
+      "training": {"points": 3}})"))));
+}
+
+TEST_CASE("Fourth derivatives across a picometre do not overflow float32", "[property]") {
+  on_every_device(agrees_with_tape(case_for(Prepared(R"json({
+      "domain": {"x": [0, 1e-12]}, "fields": ["u"], "equations": ["u_xxxx = 1"],
+      "training": {"points": 20}})json"))));
 }
 
 TEST_CASE("A short span at a large offset loses nothing in float32", "[property]") {
-  on_every_device(agrees_with_tape(case_for(Pinn(problem_from(R"json({
+  on_every_device(agrees_with_tape(case_for(Prepared(R"json({
       "domain": {"t": [1e7, 10000001]}, "fields": ["u"], "equations": ["u_t = sin(t - 1e7)"],
-      "training": {"points": 20}})json")))));
+      "training": {"points": 20}})json"))));
 }
 
 }  // namespace

@@ -5,16 +5,11 @@
 namespace locres {
 namespace {
 
-struct Run {
+struct Run : Prepared {
   explicit Run(const std::string& text, const Device& device = cpu_device(),
                const Observer& observer = {})
-      : pinn(problem_from(text)),
-        dataset(make_dataset(pinn, device)),
-        state(initial_state(pinn)),
-        result(train(pinn, dataset, device, state, observer)) {}
+      : Prepared(text), state(initial_state(pinn)), result(train(pinn, dataset, device, state, observer)) {}
 
-  Pinn pinn;
-  Dataset dataset;
   TrainingState state;
   TrainingResult result;
 };
@@ -39,7 +34,7 @@ std::string decay_problem(const TemporaryFolder& folder, const std::string& trai
     table += fmt::format("{},{}\n", i / 20.0, i == 7 ? NAN : std::exp(-i / 10.0));
   return fmt::format(R"({{
       "domain": {{"t": [0, 1]}}, "fields": ["u"], "unknowns": {{"k": {{"start": 0.5, "positive": true}}}},
-      "equations": ["u_t = -k*u"], "data": [{{"file": "{}", "collocate": true}}],
+      "equations": ["u_t = -k*u"], "data": [{{"file": "{}", "collocate": true, "batch": 15}}],
       "reference": {{"exact": {{"u": "{}"}}, "grid": {{"t": 11}}}},
       "model": {{"width": 8, "blocks": 1, "centres": 4}}, "training": {}}})",
                      folder.write("decay.csv", table).string(), reference, training);
@@ -51,11 +46,11 @@ TEST_CASE("An unknown is found from observations that are also the residual poin
       decay_problem(folder, R"({"points": 0, "stages": [{"steps": 3000, "rate": 1e-2}]})"));
   CHECK_CLOSE(run.result.last.unknowns, Doubles{2}, 5e-3);
   on_every_device(
-      agrees_with_tape(case_for(Pinn(problem_from(decay_problem(folder, R"({"points": 0})"))))));
+      agrees_with_tape(case_for(Prepared(decay_problem(folder, R"({"points": 0})")))));
 }
 
 constexpr const char* kStaged = R"({
-    "points": 5, "log_every": 4, "refinement": {"start": 2, "end": 9, "every": 3, "add": 2, "candidates": 30},
+    "points": 5, "log_every": 4, "resample_every": 2, "refinement": {"start": 2, "end": 9, "every": 3, "add": 2, "candidates": 30},
     "stages": [{"steps": 5}, {"steps": 7, "precision": "f64"}]})";
 
 TEST_CASE("A run repeats bit for bit, whatever its reference, and continues from its state",
@@ -71,7 +66,7 @@ TEST_CASE("A run repeats bit for bit, whatever its reference, and continues from
     train(broken.pinn, broken.dataset, device, broken.state);
     CHECK(broken.state.parameters == whole.state.parameters);
     CHECK(broken.state.added_points == whole.state.added_points);
-    CHECK(whole.state.added_points.size() == 6);  // at steps 3, 6 and 9
+    CHECK(whole.state.added_points.at(0).size() == 6);  // at steps 3, 6 and 9
   });
 }
 
@@ -80,12 +75,13 @@ TEST_CASE("Refinement adds points where the residual is largest, and they count"
     std::vector<double> terms;
     const Run run(R"json({
         "domain": {"x": [0, 1]}, "fields": ["u"], "equations": ["u = 100*step(0.05 - abs(x - 0.7))"],
+        "scaling": {"variables": false, "equations": false},
         "training": {"points": 1, "log_every": 1, "stages": [{"steps": 1, "rate": 0}],
                      "refinement": {"start": 0, "add": 9, "candidates": 300}}})json",
                   device,
                   {.on_log = [&](const LogEntry& entry) { terms.push_back(entry.loss.terms[0]); }});
-    REQUIRE(run.state.added_points.size() == 9);
-    for (const double x : run.state.added_points) CHECK(std::abs(x - 0.7) <= 0.05);
+    REQUIRE(run.state.added_points.at(0).size() == 9);
+    for (const double x : run.state.added_points[0]) CHECK(std::abs(x - 0.7) <= 0.05);
     CHECK_CLOSE(Doubles{terms.at(1)}, Doubles{(terms[0] + 9e4) / 10}, 0.05);
   });
 }
@@ -105,6 +101,7 @@ TEST_CASE("The rate falls linearly over the last share of the steps", "[train]")
 TEST_CASE("A run that diverges says so, and keeps its last finite state", "[train]") {
   const Run run(R"json({
       "domain": {"x": [0, 1]}, "fields": ["u"], "equations": ["sqrt(u + 2) = -1"],
+      "scaling": {"variables": false},
       "training": {"points": 5, "log_every": 5, "stages": [{"steps": 5000, "rate": 1e-3}]}})json");
   CHECK(run.result.stop_reason == StopReason::diverged);
   CHECK(run.state.step > 0);

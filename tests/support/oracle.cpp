@@ -5,16 +5,27 @@
 
 namespace locres {
 
+std::shared_ptr<Points> OraclePass::upload(const Device& device, int spare) const {
+  auto points = std::make_shared<Points>(device, columns, static_cast<int>(rows.size()) / columns + spare);
+  points->assign(rows);
+  return points;
+}
+
 Loss OracleCase::loss_on(const Device& device, int spare) const {
   Loss placed = loss;
-  for (const PointSet& set : sets)
+  for (const OraclePass& set : sets)
     placed.passes.push_back({set.upload(device, spare), set.residuals, set.terms});
   return placed;
 }
 
-OracleCase case_for(const Pinn& pinn) {
-  OracleCase test{pinn.model(), pinn.loss({}), make_dataset(pinn, cpu_device()).sets,
-                  pinn.model().parameters.initial_values(pinn.problem().training.seed)};
+OracleCase case_for(const Prepared& prepared, int most_points) {
+  const Pinn& pinn = prepared.pinn;
+  OracleCase test{pinn.model(), pinn.loss({}), {}, initial_state(pinn).parameters};
+  for (const PointSet& set : prepared.dataset.sets) {
+    const Loss::Pass pass = pinn.pass(set, nullptr);
+    const auto end = set.rows.begin() + std::min(set.count(), most_points) * set.columns;
+    test.sets.push_back({set.columns, {set.rows.begin(), end}, pass.residuals, pass.terms});
+  }
   // Away from the starting zeros and ones, which would hide a wrong factor.
   Random random = pinn.problem().training.random("shake");
   for (double& value : test.parameters) value += random.uniform(-0.05, 0.05);

@@ -1,6 +1,6 @@
 #include "tests/support/support.hpp"
 
-#include <nlohmann/json.hpp>
+
 
 #include "engine/device.hpp"
 #include "kernels/cpu/backend.hpp"
@@ -74,11 +74,6 @@ std::string input_error_of(const std::function<void()>& body) {
 void check_holds(const std::string& text, const std::string& part) {
   INFO("looking for: " << part << "\nin: " << text);
   CHECK(text.find(part) != std::string::npos);
-}
-
-Problem problem_from(const std::string& text, const Path& file) {
-  Json document = parse_json(text, file.string());
-  return read_problem(document, file);
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -4,7 +4,7 @@
 
 #include "engine/difference.hpp"
 #include "engine/random.hpp"
-#include "physics/dataset.hpp"
+#include "physics/solution.hpp"
 #include "tests/emulator/emulator.hpp"
 #include "tests/support/catch.hpp"
 
@@ -37,7 +37,14 @@ Doubles uniform_values(std::size_t count, Random& random, double low = -1, doubl
 std::string input_error_of(const std::function<void()>& body);
 void check_holds(const std::string& text, const std::string& part);
 
-Problem problem_from(const std::string& text, const Path& file = "test.json");
+// A problem, ready to train.
+struct Prepared {
+  explicit Prepared(const Problem& problem) : dataset(make_dataset(problem)), pinn(problem, dataset.scales) {}
+  explicit Prepared(const std::string& text) : Prepared(parse_problem(text, "test.json")) {}
+
+  Dataset dataset;
+  Pinn pinn;
+};
 
 class TemporaryFolder {
  public:

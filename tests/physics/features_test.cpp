@@ -1,0 +1,63 @@
+// Each feature of the problem file, on the fused path against the tape. test_features.py trains the
+// same files.
+#include <nlohmann/json.hpp>
+
+#include "tests/support/oracle.hpp"
+
+namespace locres {
+namespace {
+
+const Path kFeatures = Path(LOCRES_TESTS_FOLDER) / "features";
+
+Prepared small(const Path& file) {
+  Json document = parse_json(read_file(file), file.string());
+  document["model"] = {{"width", 10}, {"blocks", 1}, {"centres", 4}};
+  return Prepared(read_problem(document, file));
+}
+
+TEST_CASE("Every feature agrees with the tape", "[features]") {
+  int count = 0;
+  for (const Path& folder : {kFeatures, kFeatures / "../../experiments/gallery"}) {
+    for (const Path file : std::filesystem::directory_iterator(folder)) {
+      if (file.extension() != ".json" || file.stem() == "cylinder") continue;  // it needs data
+      INFO(file);
+      on_every_device(agrees_with_tape(case_for(small(file), 7)));
+      ++count;
+    }
+  }
+  CHECK(count > 20);
+}
+
+TEST_CASE("Periodic fields repeat exactly, with their derivatives, before any training", "[features]") {
+  const Prepared prepared = small(kFeatures / "periodic.json");
+  const Solution solution(prepared.pinn, initial_state(prepared.pinn).parameters, cpu_device());
+  const Point left{0, 0.3}, right{2 * std::numbers::pi, 0.3};
+  const std::vector<std::string> jet{"u", "u_x", "u_xx", "u_xt"};
+  CHECK_CLOSE(solution.predict(jet, {left}), solution.predict(jet, {right}), 1e-5);
+  CHECK(relative_difference(solution.predict({"v"}, {left}), solution.predict({"v"}, {right})) > 1e-3);
+}
+
+TEST_CASE("A condition between two materials holds only on the edge between them", "[features]") {
+  const Problem wall = load_problem(kFeatures / "../../experiments/gallery/wall.json");
+  const std::vector<Site> sites = wall.conditions.at(1).place.survey();
+  REQUIRE(sites.size() == 1);
+  CHECK(sites[0].point == Point{0.2});
+  CHECK(sites[0].normal == Point{1});
+}
+
+TEST_CASE("Scales come within a small factor of the solution's, in any units", "[features]") {
+  const auto [file, variable, offset, spread] = GENERATE(table<std::string, int, double, double>({
+      {"si_heat.json", 0, 1200.1, 0.2},
+      {"si_heat.json", 1, 0, 1e-5},
+      {"si_beam.json", 0, 0, 1.6e-3},
+      {"si_channel.json", 2, 0, 0.09},
+      {"../../experiments/gallery/wall.json", 1, 275, 10},
+  }));
+  INFO(file << ", variable " << variable);
+  const Scale scale = make_dataset(load_problem(kFeatures / file)).scales.at(variable);
+  CHECK(std::abs(std::log(scale.spread / spread)) < std::log(6));
+  CHECK(std::abs(scale.offset - offset) < 2 * spread);
+}
+
+}  // namespace
+}  // namespace locres
