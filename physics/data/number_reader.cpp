@@ -55,9 +55,11 @@ InputError Cell::error(std::string_view cause) const {
   return InputError("line {}, column {}: '{:.40}' {}", line, column, text, cause);
 }
 
-// Semicolons come from the countries where 1.234 is over a thousand.
+// Where 1.234 is over a thousand, spreadsheets save with semicolons or tabs.
 NumberReader::NumberReader(char stated_mark, char separator)
-    : mark_(stated_mark), certain_(stated_mark != '\0'), doubt_points_(separator == ';') {}
+    : mark_(stated_mark),
+      certain_(stated_mark != '\0'),
+      doubt_points_(separator == ';' || separator == '\t') {}
 
 double NumberReader::read(const Cell& cell) {
   if (cell.text.empty()) return kNotObserved;
@@ -80,7 +82,7 @@ double NumberReader::read_unusual(const Cell& cell) {
   double value = 0;
   if (!parse(text, mark, value)) {
     const bool is_grouped =
-        looks_numeric(text) && text.find_first_not_of("-0123456789., ") == kNone;
+        looks_numeric(text) && text.find_first_not_of("0123456789., ", 1) == kNone;
     throw cell.error(is_grouped ? "is not a number; write it without separating thousands"
                                 : "is not a number");
   }

@@ -127,6 +127,13 @@ void add_units(std::vector<Label>& labels, const Heading& units) {
   }
 }
 
+InputError second_table(std::size_t line, std::size_t first_table_line) {
+  return InputError(
+      "line {}: these words interrupt the table that starts on line {}; a file holds one table, "
+      "under one header",
+      line, first_table_line);
+}
+
 // What stands above the header is passed over, so it must not be more of the table.
 void check_nothing_is_skipped(std::string_view text, const Block& block, const Heading& header) {
   const Row& first = block.rows.front();
@@ -135,10 +142,21 @@ void check_nothing_is_skipped(std::string_view text, const Block& block, const H
   for (Row row; reader.next(row) && row.start.line < first.start.line;) {
     if (!row.is_comment && header.width.fits(row) && count_numbers(row) >= enough &&
         count_words(row) <= count_words(first)) {
-      throw InputError(
-          "line {}: these words interrupt the numbers that start on line {}; a file holds one "
-          "table, under one header",
-          block.headings.back().line, row.start.line);
+      throw second_table(block.headings.back().line, row.start.line);
+    }
+  }
+}
+
+void check_is_the_first_table(const std::vector<Block>& blocks, const Block& block,
+                              const Heading& header, const DataFile& file,
+                              const std::vector<Wanted>& wanted) {
+  const std::ptrdiff_t enough = std::max<std::ptrdiff_t>(1, count_named(header, wanted));
+  for (const Block* earlier = blocks.data(); earlier != &block; ++earlier) {
+    if (earlier->separator != block.separator) continue;
+    for (const Heading& rival : possible_headers(*earlier, file)) {
+      if (rival.line < header.line && count_named(rival, wanted) >= enough) {
+        throw second_table(header.line, rival.line);
+      }
     }
   }
 }
@@ -169,10 +187,17 @@ InputError no_table(const std::vector<Block>& blocks, const DataFile& file) {
   if (!file.header.empty()) {
     return InputError(R"({}, but "header" names {})", start, file.header.size());
   }
+  if (count_words(row) > count_numbers(row) && likeliest->headings.empty()) {
+    return InputError("line {}: if this is the header, rename the columns whose names are numbers",
+                      row.start.line);
+  }
   std::string above = "no header above them";
   if (!likeliest->headings.empty()) {
     const Heading& last = likeliest->headings.back();
     above = fmt::format("{} on line {}", last.width.named, last.line);
+    if (likeliest->separator == ',' && last.width.named < row.filled_width()) {
+      above += R"( (decimal commas need another separator, or "decimal" in a single column))";
+    }
   }
   return InputError(
       R"({}, but {}; name the columns in a line above the numbers, or with "header": ["x", ...] )"
@@ -211,6 +236,7 @@ TextLayout find_layout(std::string_view text, const DataFile& file,
     return std::tuple(count_named(heading, wanted), !heading.is_comment, heading.width.named);
   });
   check_nothing_is_skipped(text, *block, *header);
+  check_is_the_first_table(blocks, *block, *header, file, wanted);
   check_header_agrees(*block, file.header);
 
   std::vector<Label> labels = to_labels(*header);

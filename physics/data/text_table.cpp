@@ -72,9 +72,9 @@ class TextTable : public Source {
 
   void check_width(const Row& row) const {
     if (layout_.width.fits(row)) return;
-    throw InputError("line {}: there are {} cells here, starting with '{:.40}', but {} in {}",
-                     row.start.line, row.cells.size(), row.cells.front(), layout_.width.named,
-                     header());
+    throw InputError("line {}: the row that starts with '{:.40}' has a width of {}, but {} has {}",
+                     row.start.line, row.cells.front(), row.cells.size(), header(),
+                     layout_.width.named);
   }
 
   double read_cell(NumberReader& numbers, const Row& row, Request request) const {
