@@ -1,4 +1,4 @@
 find_package(benchmark REQUIRED)
 
-add_executable(locres-bench step_benchmark.cpp)
+add_executable(locres-bench csv_benchmark.cpp step_benchmark.cpp)
 target_link_libraries(locres-bench PRIVATE locres_experiments benchmark::benchmark_main OpenMP::OpenMP_CXX)

@@ -66,7 +66,8 @@ Value ProgramWriter::encode(Function function, const Ramp& ramp, const Trace::De
                                  order};
     if (streams.back() != stream) streams.push_back(stream);
     op.order = std::max(op.order, order);
-    rows.push_back(coefficient * pow(ramp.slope * demand.units[ramp.axis], ramp.slope.constant(order)));
+    rows.push_back(coefficient *
+                   pow(ramp.slope * demand.units[ramp.axis], ramp.slope.constant(order)));
   };
   for (int s = 1; s < demand.streams.sum_index(); ++s) {
     add_gain(demand.streams.single[s], s, ramp.slope.constant(1));
@@ -175,7 +176,8 @@ void ProgramWriter::write_sum(const std::vector<Summand>& summands, Var bias,
   };
 
   std::vector<Summand> plain_first = summands;
-  std::ranges::stable_sort(plain_first, {}, [](const Summand& s) { return static_cast<bool>(s.weights); });
+  std::ranges::stable_sort(plain_first, {},
+                           [](const Summand& s) { return static_cast<bool>(s.weights); });
   for (const auto& [value, weights, factor] : plain_first) {
     for (const Run& run : shared_runs(*value, out, continues)) {
       const Slot in = value->slot.from_stream(run.from), to = out.slot.from_stream(run.to);

@@ -71,14 +71,14 @@ int run_locres(int argc, char** argv, const Commands& commands) {
   PredictFlags predict_flags;
   CLI::App& predict = *app.add_subcommand("predict", "Evaluate a trained run, as CSV");
   predict.add_option("run", predict_flags.run, "A run folder")->required()->type_name("DIR");
-  predict
-      .add_option("--points", predict_flags.points, "A table with a column for each coordinate")
+  predict.add_option("--points", predict_flags.points, "A table with a column for each coordinate")
       ->required()
       ->type_name("FILE");
   predict.add_option("--what", predict_flags.what,
                      "Expressions, as in \"u,u_x\" (default: the fields)");
   predict.add_option("--header", predict_flags.header, "Names for a file without any, as in x,t")
-      ->delimiter(',')->allow_extra_args(false);
+      ->delimiter(',')
+      ->allow_extra_args(false);
   predict.add_option("--decimal", predict_flags.decimal, "The file's decimal mark")
       ->check(CLI::IsMember({".", ","}));
   add_device_flags(predict, predict_flags);
@@ -88,9 +88,11 @@ int run_locres(int argc, char** argv, const Commands& commands) {
       ->type_name("PROBLEM.json");
   add_problem_flags(check, problem_flags);
   for (CLI::App* command : {&train, &check}) {
-    command->add_option("--data", problem_flags.data_folder,
+    command
+        ->add_option("--data", problem_flags.data_folder,
                      "The folder with the files that `data` and `reference` name")
-        ->check(CLI::ExistingPath)->type_name("DIR");
+        ->check(CLI::ExistingPath)
+        ->type_name("DIR");
   }
 
   return run(app, argc, argv, [&] {
@@ -104,11 +106,11 @@ int run_experiment(int argc, char** argv, const Experiment& experiment) {
   ExperimentFlags flags;
   app.add_option("--recipe", flags.recipe, "The paper's network, points and optimiser")
       ->check(CLI::IsMember({"paper"}));
-  app.add_option("--data", flags.data, experiment.data)
-      ->type_name("FILE");
+  app.add_option("--data", flags.data, experiment.data)->type_name("FILE");
   app.add_option("--noise", flags.noise,
                  "Noise on conditions and data, as a share of their deviation");
-  if (!experiment.variant.empty()) app.add_flag(experiment.variant, flags.variant, experiment.about_variant);
+  if (!experiment.variant.empty())
+    app.add_flag(experiment.variant, flags.variant, experiment.about_variant);
   add_train_flags(app, flags);
   return run(app, argc, argv, [&] { return experiment.run(flags); });
 }

@@ -46,7 +46,7 @@ struct Commands {
 
 struct Experiment {
   std::string about;
-  std::string data;                          // what --data holds
+  std::string data;  // what --data holds
   int (*run)(const ExperimentFlags&);
   std::string variant{}, about_variant{};  // a flag of its own
 };

@@ -55,6 +55,7 @@ int ekdv(const ExperimentFlags& flags) {
 }  // namespace locres
 
 int main(int argc, char** argv) {
-  return locres::run_experiment(argc, argv, {"Solves the extended KdV equation for a solitary wave.",
- "A file of u over x and t, to fit as well", locres::ekdv});
+  return locres::run_experiment(argc, argv,
+                                {"Solves the extended KdV equation for a solitary wave.",
+                                 "A file of u over x and t, to fit as well", locres::ekdv});
 }

@@ -1,12 +1,12 @@
 // What the paper's experiment programs share.
 #include "experiments/commands.hpp"
 
-
 namespace locres {
 
 Json observations_in(const Path& file) {
   Json source = {{"file", file.string()}, {"columns", Json::object()}};
-  const std::vector<std::string> present = names_present({file, {}, '\0', {}}, {"u", "usol", "uu", "t", "tt"});
+  const std::vector<std::string> present =
+      names_present({file, {}, '\0', {}}, {"x", "t", "tt", "u", "usol", "uu"});
   const auto has = [&](const char* name) { return std::ranges::count(present, name) > 0; };
   // The names in Raissi's files.
   for (const auto& [ours, theirs] : {std::pair("u", "usol"), {"u", "uu"}, {"t", "tt"}}) {

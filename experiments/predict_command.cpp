@@ -62,9 +62,11 @@ int predict_command(const PredictFlags& flags) {
   std::vector<std::string> names = problem.domain.names;
   std::vector<Wanted> coordinates;
   for (const std::string& name : names) coordinates.push_back({name});
-  const Records points = read_records({flags.points, flags.header, flags.decimal, {}}, coordinates, {});
+  const Records points =
+      read_records({flags.points, flags.header, flags.decimal, {}}, coordinates, {});
 
-  Predictor predict(solution.pinn(), expressions_of(quantities), problem.boundary, solution.parameters());
+  Predictor predict(solution.pinn(), expressions_of(quantities), problem.boundary,
+                    solution.parameters());
   const std::vector<double> values =
       predict(points.count, [&](std::size_t i) { return point_of(points, i); });
   note_strays(points, quantities, problem);
@@ -78,7 +80,8 @@ int predict_command(const PredictFlags& flags) {
     for (std::size_t i = first; i < first + count; ++i) {
       for (const Column& column : points.coordinates) inputs.push_back(column[i]);
     }
-    fmt::print("{}", csv_rows(count, {inputs, std::span(values).subspan(first * width, count * width)}));
+    fmt::print("{}",
+               csv_rows(count, {inputs, std::span(values).subspan(first * width, count * width)}));
   }
   return 0;
 }

@@ -6,7 +6,6 @@
 
 #include "experiments/csv_text.hpp"
 
-
 namespace locres {
 namespace {
 
@@ -79,14 +78,17 @@ void write_prediction(const Path& file, const Solution& solution, const Samples&
 
   std::vector<std::string> names = problem.domain.names;
   for (const Quantity& quantity : quantities) names.push_back(quantity.name);
-  for (const Quantity& quantity : reference.quantities) names.push_back("reference:" + quantity.name);
+  for (const Quantity& quantity : reference.quantities)
+    names.push_back("reference:" + quantity.name);
   std::vector<double> coordinates;
   for (const Point& point : points) {
-    coordinates.insert(coordinates.end(), point.begin(), point.begin() + problem.domain.dimensions());
+    coordinates.insert(coordinates.end(), point.begin(),
+                       point.begin() + problem.domain.dimensions());
   }
   Predictor predict(solution.pinn(), expressions_of(quantities),
                     has_reference ? reference.place : problem.interior, solution.parameters());
-  const std::vector<double> found = predict(points.size(), [&](std::size_t i) { return points[i]; });
+  const std::vector<double> found =
+      predict(points.size(), [&](std::size_t i) { return points[i]; });
   write_file(file, csv_header(names) + csv_rows(points.size(), {coordinates, found, expected}));
 }
 

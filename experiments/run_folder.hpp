@@ -24,7 +24,8 @@ class RunFolder {
 
   void start(Json problem);
   void log(const Pinn& pinn, const LogEntry& entry);
-  void write_results(const Solution& solution, const Dataset& dataset, const TrainingState& state) const;
+  void write_results(const Solution& solution, const Dataset& dataset,
+                     const TrainingState& state) const;
   void write_summary(const Json& summary) const;
 
  private:

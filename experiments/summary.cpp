@@ -41,9 +41,11 @@ Json summarise(const Solution& solution, const Dataset& dataset, const TrainingR
     max_errors[score.name] = score.max;
   }
   for (const Variable& variable : solution.problem().variables) {
-    if (variable.kind != Variable::field) unknowns[variable.name] = describe_unknown(variable, solution);
+    if (variable.kind != Variable::field)
+      unknowns[variable.name] = describe_unknown(variable, solution);
   }
-  for (int i = 0; const std::string& term : solution.pinn().terms()) terms[term] = last.loss.terms[i++];
+  for (int i = 0; const std::string& term : solution.pinn().terms())
+    terms[term] = last.loss.terms[i++];
   const Tensor& parameters = solution.parameters();
   return {{"format", kFormatVersion},
           {"errors", errors},
@@ -66,7 +68,8 @@ Json summarise(const Solution& solution, const Dataset& dataset, const TrainingR
 std::string in_words(const Json& summary) {
   const auto number = [](const Json& json) { return json.get<double>(); };
   const auto entries = [&](const char* key) {
-    return summary.value(key, Json::object()).get<Json::object_t>();
+    static const Json none = Json::object();
+    return (summary.contains(key) ? summary[key] : none).items();
   };
   std::string text =
       fmt::format("{} after {} steps in {:.1f} s\n", summary["stop_reason"].get<std::string>(),

@@ -22,12 +22,13 @@ void catch_interrupts() {
 
 void describe(const Pinn& pinn, const Dataset& dataset, const DeviceFlags& flags) {
   const Problem& problem = pinn.problem();
-  tell(flags, fmt::format("model: {}, {} parameters", problem.model.kind,
-                          pinn.model().parameters.size()));
+  tell(flags,
+       fmt::format("model: {}, {} parameters", problem.model.kind, pinn.model().parameters.size()));
   for (const PointSet& set : dataset.sets) {
     if (set.count() > 0) tell(flags, fmt::format("points: {} {}", set.count(), set.label));
   }
-  for (const auto& [name, unit] : dataset.units) tell(flags, fmt::format("unit: {} in {}", name, unit));
+  for (const auto& [name, unit] : dataset.units)
+    tell(flags, fmt::format("unit: {} in {}", name, unit));
   for (std::size_t v = 0; v < dataset.scales.size() && problem.scales_variables; ++v) {
     const auto [offset, spread] = dataset.scales[v];
     tell(flags, fmt::format("scale: {} around {:.3g}{}", problem.variables[v].name, offset,
@@ -71,7 +72,8 @@ int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
   if (result.stop_reason == StopReason::diverged) {
     throw std::runtime_error(
         fmt::format("the loss is not finite after {} steps. Look for a division by zero, or a root "
-                    "or logarithm of a negative number, or lower the rate. {} holds the run as it was at step {}",
+                    "or logarithm of a negative number, or lower the rate. {} holds the run as it "
+                    "was at step {}",
                     result.steps_run, folder.path().string(), state.step));
   }
   fmt::print("{}saved in {}\n", in_words(summary), folder.path().string());

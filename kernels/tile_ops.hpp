@@ -149,7 +149,8 @@ struct TileOps {
  private:
   LOCRES_RULE static V ramp(const Encode& op, const Tile<T>& tile, int p, int j) {
     const T* slope = tile.uniforms + op.rows + j;
-    return V(tile.column(p, op.axis) - op.origin) * Team::load(slope) + Team::load(slope + op.out.pitch);
+    return V(tile.column(p, op.axis) - op.origin) * Team::load(slope) +
+           Team::load(slope + op.out.pitch);
   }
 
   // Calls body(function, table), with a compiled table where the planner found one.

@@ -76,7 +76,8 @@ void WeightsFile::save(const Path& path) const {
   std::string text = header.dump();
   text.resize(round_up(text.size(), sizeof(double)), ' ');  // aligns the arrays
   const Length length = text.size();
-  write_file(path, std::string(reinterpret_cast<const char*>(&length), sizeof length) + text + data);
+  write_file(path,
+             std::string(reinterpret_cast<const char*>(&length), sizeof length) + text + data);
 }
 
 const WeightsFile::Entry& WeightsFile::find(const std::string& name) const {

@@ -57,7 +57,8 @@ class DatasetMaker {
       std::ranges::copy(interior.terms, std::back_inserter(dataset_.sets[index].terms));
     }
     require_no_conflict(problem_, dataset_.scales);
-    std::ranges::copy(review(problem_, clues_, dataset_.scales), std::back_inserter(dataset_.notes));
+    std::ranges::copy(review(problem_, clues_, dataset_.scales),
+                      std::back_inserter(dataset_.notes));
     return std::move(dataset_);
   }
 
@@ -120,7 +121,8 @@ class DatasetMaker {
     const Random random = training_.random(purpose("noise"));
     PointSet& set = add_sampled(condition.label + faces_of(condition.place),
                                 {problem_, residuals, condition.place}, condition.points);
-    const std::vector<Point> survey = points_of(condition.place.survey(std::min(condition.points, 256)));
+    const std::vector<Point> survey =
+        points_of(condition.place.survey(std::min(condition.points, 256)));
     for (int i = 0; i < std::ssize(residuals); ++i) {
       const Expression& right = condition.holds[i].right;
       if (right->is_known()) known_values(right, survey, condition.place, problem_);  // is finite
@@ -155,8 +157,9 @@ class DatasetMaker {
   Samples read(const DataSource& source) {
     Samples samples = read_samples(source, problem_);
     if (samples.outside > 0) {
-      dataset_.notes.push_back(fmt::format("{}: {} of {} rows lie outside the domain, and are left out",
-                                           source.source, samples.outside, samples.records.count));
+      dataset_.notes.push_back(
+          fmt::format("{}: {} of {} rows lie outside the domain, and are left out", source.source,
+                      samples.outside, samples.records.count));
     }
     for (int axis = 0; axis < problem_.domain.dimensions(); ++axis) {
       note_unit(problem_.domain.names[axis], samples.records.coordinates[axis].unit);
@@ -171,8 +174,9 @@ class DatasetMaker {
     if (unit.empty()) return;
     const std::string& first = dataset_.units.try_emplace(name, unit).first->second;
     if (first == unit) return;
-    dataset_.notes.push_back(fmt::format(
-        "{} is in {} in one file and in {} in another; locres converts no units", name, first, unit));
+    dataset_.notes.push_back(
+        fmt::format("{} is in {} in one file and in {} in another; locres converts no units", name,
+                    first, unit));
   }
 
   void add(const Data& data) {
@@ -187,16 +191,21 @@ class DatasetMaker {
     }
     const PointLayout layout(problem_, expressions, data.place);
     const int size = std::min(data.batch, samples->count());
-    const auto redraw = [samples = std::shared_ptr<const Samples>(samples), layout, size](int round) {
-      return batch_rows(*samples, layout, size, round);
-    };
+    const auto redraw = [samples = std::shared_ptr<const Samples>(samples), layout,
+                         size](int round) { return batch_rows(*samples, layout, size, round); };
     if (layout.columns() > problem_.domain.dimensions()) {
       // No later batch may find a normal or a table missing.
       for (int round = 1; round < divide_up(samples->count(), size); ++round) redraw(round);
     }
     const int width = static_cast<int>(samples->quantities.size());
-    dataset_.sets.push_back({label_of(data, *samples), layout, layout.columns() + 2 * width,
-                             redraw(0), {}, {}, size < samples->count() ? 1 : 0, redraw});
+    dataset_.sets.push_back({label_of(data, *samples),
+                             layout,
+                             layout.columns() + 2 * width,
+                             redraw(0),
+                             {},
+                             {},
+                             size < samples->count() ? 1 : 0,
+                             redraw});
     for (int q = 0; q < width; ++q) add_observed(data, *samples, q);
   }
 
@@ -254,7 +263,8 @@ class DatasetMaker {
     for (std::size_t i = 0; i < sizes.size(); ++i) {
       const auto [set, index, weight, uncertainty] = pending_[i];
       Expression& residual = dataset_.sets[set].residuals[index];
-      residual = residual * number(std::sqrt(weight) / (uncertainty > 0 ? uncertainty / best : sizes[i]));
+      residual =
+          residual * number(std::sqrt(weight) / (uncertainty > 0 ? uncertainty / best : sizes[i]));
     }
   }
 

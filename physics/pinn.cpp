@@ -11,7 +11,9 @@ namespace {
 std::vector<std::string> terms_of(const Problem& problem) {
   std::vector<std::string> terms{"residual"};
   for (const std::string term : {"initial", "boundary", "data"}) {
-    const auto feeds = [&](const Condition& c) { return term == (c.is_initial ? "initial" : "boundary"); };
+    const auto feeds = [&](const Condition& c) {
+      return term == (c.is_initial ? "initial" : "boundary");
+    };
     if (std::ranges::any_of(problem.conditions, feeds) ||
         std::ranges::count(problem.data, term, &Data::term) > 0) {
       terms.push_back(term);
@@ -77,9 +79,9 @@ void Pinn::add_number(int variable) {
   const auto [start, spread] = scales_[variable];
   // The loss weights have the name "delta" in the weights file.
   const std::string name = unknown.name == "delta" ? "unknown.delta" : unknown.name;
-  const int index = model_.parameters.add(unknown.positive
-                                              ? Parameter{"log_" + unknown.name, {}, std::log(start)}
-                                              : Parameter{name, {}, start / spread});
+  const int index =
+      model_.parameters.add(unknown.positive ? Parameter{"log_" + unknown.name, {}, std::log(start)}
+                                             : Parameter{name, {}, start / spread});
   sources_[variable] = {-1, index, 0, unknown.positive ? 1 : spread, unknown.positive};
 }
 
@@ -96,11 +98,12 @@ Loss::Pass Pinn::pass(const PointSet& set, std::shared_ptr<const Points> points)
 }
 
 Equations Pinn::equations(std::vector<Expression> expressions, PointLayout layout) const {
-  return record(std::move(expressions), std::move(layout), [sources = sources_](Scope& scope, int v) {
-    const auto [network, index, offset, factor, positive] = sources[v];
-    const Var raw = network < 0 ? scope.weights()[index] : scope.field(network, index);
-    return offset + factor * (positive ? exp(raw) : raw);
-  });
+  return record(
+      std::move(expressions), std::move(layout), [sources = sources_](Scope& scope, int v) {
+        const auto [network, index, offset, factor, positive] = sources[v];
+        const Var raw = network < 0 ? scope.weights()[index] : scope.field(network, index);
+        return offset + factor * (positive ? exp(raw) : raw);
+      });
 }
 
 std::vector<double> Pinn::unknowns(const std::vector<double>& parameters) const {

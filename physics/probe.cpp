@@ -62,7 +62,8 @@ Probe::Probe(const Problem& problem, const Expression& residual, const Place& pl
   scales_ = Tensor(cpu, Precision::f64, {1, 2 * count});
   values_ = std::make_shared<FusedValues>(
       model,
-      std::make_shared<Points>(cpu, first_phase + count, rows_for(problem, layout, points, targets)),
+      std::make_shared<Points>(cpu, first_phase + count,
+                               rows_for(problem, layout, points, targets)),
       record({residual}, layout, made_up), 1, scales_);
 }
 

@@ -46,7 +46,8 @@ class Recorder {
   Var along_normal(Var a, Mask axes) {
     Var sum = scope_.constant(0);
     for (int axis = 0; axis < kMaxAxes; ++axis) {
-      if (has(axes, axis)) sum = sum + scope_.column(layout_.normal_column(axis)) * scope_.d(a, axis);
+      if (has(axes, axis))
+        sum = sum + scope_.column(layout_.normal_column(axis)) * scope_.d(a, axis);
     }
     return sum;
   }

@@ -8,7 +8,8 @@ namespace locres {
 // Records the value of field or unknown `index`.
 using VariableRecorder = std::function<Var(Scope&, int index)>;
 
-Equations record(std::vector<Expression> expressions, PointLayout layout, VariableRecorder variable);
+Equations record(std::vector<Expression> expressions, PointLayout layout,
+                 VariableRecorder variable);
 
 // Extra column `index` of the points.
 Expression extra_column(int index);

@@ -11,17 +11,19 @@ namespace {
 std::vector<std::string> face_names(const Place& place) {
   std::vector<std::string> names;
   for (const Patch& patch : place.patches()) {
-    if (!patch.name.empty() && std::ranges::count(names, patch.name) == 0) names.push_back(patch.name);
+    if (!patch.name.empty() && std::ranges::count(names, patch.name) == 0)
+      names.push_back(patch.name);
   }
   return names;
 }
 
-// Each face is surveyed by itself, so that a small one is not missed. 
+// Each face is surveyed by itself, so that a small one is not missed.
 std::vector<std::pair<std::string, std::vector<Site>>> survey_faces(const Place& place, int count) {
   std::vector<std::pair<std::string, std::vector<Site>>> faces;
   for (const std::string& name : face_names(place)) {
     const Place face = place.on_patches([&](const Patch& patch) { return patch.name == name; });
-    if (std::vector<Site> sites = face.survey(count); !sites.empty()) faces.emplace_back(name, sites);
+    if (std::vector<Site> sites = face.survey(count); !sites.empty())
+      faces.emplace_back(name, sites);
   }
   return faces;
 }
@@ -84,8 +86,8 @@ class Reviewer {
   }
 
   void check_edges(std::vector<std::string>& notes) const {
-    const Place boundary = problem_.boundary.on_patches(
-        [&](const Patch& patch) { return !is_periodic_end(patch); });
+    const Place boundary =
+        problem_.boundary.on_patches([&](const Patch& patch) { return !is_periodic_end(patch); });
     std::vector<std::string> bare;
     for (const auto& [name, sites] : survey_faces(boundary, 64)) add_if_bare(name, sites, bare);
     for (int axis = 0; axis < domain_.dimensions(); ++axis) {
@@ -95,7 +97,8 @@ class Reviewer {
       add_if_bare(fmt::format("t = {:g}", start[axis].upper),
                   problem_.interior.within(start).survey(64), bare);
     }
-    if (!bare.empty()) notes.push_back(fmt::format("there is no condition on {}", fmt::join(bare, "; ")));
+    if (!bare.empty())
+      notes.push_back(fmt::format("there is no condition on {}", fmt::join(bare, "; ")));
   }
 
   void check_equations(std::vector<std::string>& notes) const {
@@ -112,9 +115,10 @@ class Reviewer {
     for (const int axis : domain_.space_axes()) {
       const std::string& name = domain_.names[axis];
       if (name != "T" && !boost::iequals(name, "time")) continue;
-      notes.push_back(fmt::format(
-          "the coordinate {} is treated as space, so \"boundary\" has both its ends; time is named t",
-          name));
+      notes.push_back(
+          fmt::format("the coordinate {} is treated as space, so \"boundary\" has both its ends; "
+                      "time is named t",
+                      name));
     }
   }
 
@@ -141,7 +145,8 @@ class Reviewer {
   std::vector<const Place*> held_;
 };
 
-bool zero_solves(const Problem& problem, const std::vector<Clue>& clues, std::vector<Scale> scales) {
+bool zero_solves(const Problem& problem, const std::vector<Clue>& clues,
+                 std::vector<Scale> scales) {
   for (std::size_t v = 0; v < scales.size(); ++v) {
     if (problem.variables[v].kind == Variable::field) scales[v] = {0, 0};
   }

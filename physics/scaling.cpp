@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-
 namespace locres {
 namespace {
 
@@ -171,10 +170,10 @@ class Estimator {
   const Problem& problem_;
   const std::vector<Clue>& clues_;
   Mask fields_;
-  std::vector<Scale> scales_;  // a spread of zero is not known yet
+  std::vector<Scale> scales_;       // a spread of zero is not known yet
   std::set<const Probe*> anchors_;  // the clues that step 1 has used
-  Mask anchored_ = 0;          // those whose offset is known
-  Mask settled_ = 0;           // those whose spread is beyond doubt
+  Mask anchored_ = 0;               // those whose offset is known
+  Mask settled_ = 0;                // those whose spread is beyond doubt
 };
 
 }  // namespace
@@ -206,7 +205,8 @@ double typical_size(const Problem& problem, const Clue& clue, const std::vector<
     for (Scale& scale : rest) scale = {scale.spread > 0 ? scale.offset : scale.offset / 2, 0};
   }
   const Values resting = clue.probe(rest);
-  const double size = std::max(distance(clue.probe(scales), resting), is_equation ? distance(resting) : 0);
+  const double size =
+      std::max(distance(clue.probe(scales), resting), is_equation ? distance(resting) : 0);
   return is_size(size) ? size : 1;
 }
 

@@ -10,7 +10,8 @@ Scorer::Scorer(const Pinn& pinn, const Samples& reference, const Tensor& paramet
       predict_(pinn, expressions_of(reference.quantities), reference.place, parameters) {}
 
 std::vector<Score> Scorer::score(int most) {
-  const std::size_t count = std::min(most, reference_.count()), width = reference_.quantities.size();
+  const std::size_t count = std::min(most, reference_.count()),
+                    width = reference_.quantities.size();
   const auto order = reference_.even_order();
   const auto sample = [&](std::size_t k) { return most < reference_.count() ? order(k) : k; };
   const std::vector<double> predicted =

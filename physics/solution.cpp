@@ -16,7 +16,8 @@ std::vector<double> bounds_of(const Box& domain) {
 }
 
 Pinn pinn_from(Problem problem, const WeightsFile& weights) {
-  if (weights.get("scaling.domain", {problem.domain.dimensions(), 2}) != bounds_of(problem.domain)) {
+  if (weights.get("scaling.domain", {problem.domain.dimensions(), 2}) !=
+      bounds_of(problem.domain)) {
     weights.fail("it was trained on another domain than the problem's");
   }
   const std::vector<double>& flat =
@@ -29,12 +30,15 @@ Pinn pinn_from(Problem problem, const WeightsFile& weights) {
 std::vector<double> parameters_from(const Pinn& pinn, const WeightsFile& weights) {
   std::vector<double> values;
   for (const Parameter& parameter : pinn.model().parameters.list()) {
-    std::ranges::copy(weights.get(parameter.name, parameter.dimensions), std::back_inserter(values));
+    std::ranges::copy(weights.get(parameter.name, parameter.dimensions),
+                      std::back_inserter(values));
   }
   return values;
 }
 
-Precision final_precision(const Pinn& pinn) { return pinn.problem().training.stages.back().precision; }
+Precision final_precision(const Pinn& pinn) {
+  return pinn.problem().training.stages.back().precision;
+}
 
 }  // namespace
 
@@ -62,7 +66,8 @@ Solution::Solution(Problem problem, const WeightsFile& weights, const Device& de
 std::vector<double> Solution::predict(const std::vector<std::string>& expressions,
                                       const std::vector<Point>& points) const {
   std::vector<Expression> parsed;
-  for (const std::string& text : expressions) parsed.push_back(parse_expression(text, problem().names));
+  for (const std::string& text : expressions)
+    parsed.push_back(parse_expression(text, problem().names));
   return Predictor(pinn_, parsed, problem().boundary, parameters_)(
       points.size(), [&](std::size_t i) { return points[i]; });
 }
@@ -98,7 +103,8 @@ Solution solve(Problem problem, const SolveOptions& options) {
   Pinn pinn(std::move(problem), dataset.scales);
   TrainingState state = initial_state(pinn);
   if (train(pinn, dataset, device, state, options.observer).stop_reason == StopReason::diverged) {
-    throw std::runtime_error(fmt::format("the loss stopped being finite after step {}", state.step));
+    throw std::runtime_error(
+        fmt::format("the loss stopped being finite after step {}", state.step));
   }
   return {std::move(pinn), state.parameters, device};
 }

@@ -32,7 +32,8 @@ std::vector<std::shared_ptr<Points>> upload_points(const Pinn& pinn, const Datas
   return points;
 }
 
-// One stage on the device. Between logged steps, only fresh points go to it, and nothing comes back.
+// One stage on the device. Between logged steps, only fresh points go to it, and nothing comes
+// back.
 class StageRun {
  public:
   StageRun(const Pinn& pinn, const Dataset& dataset, const Device& device, const Stage& stage,
@@ -64,8 +65,8 @@ class StageRun {
       wait();
       const Clock::time_point start = Clock::now();
       for (std::size_t i = 0; Refinement& refinement : refinements_) {
- refinement.refine(step_, *points_[i++]);
-}
+        refinement.refine(step_, *points_[i++]);
+      }
       wait();
       seconds = seconds_since(start);
     }
@@ -92,7 +93,8 @@ class StageRun {
     TrainingState state{step_, parameters_.values(), adam_.state(), {}};
     for (std::size_t i = 0; i < pinn_.problem().equations.size(); ++i) {
       const int first = dataset_.sets[i].count();
-      state.added_points.push_back(points_[i]->rows().rows(first, points_[i]->count() - first).values());
+      state.added_points.push_back(
+          points_[i]->rows().rows(first, points_[i]->count() - first).values());
     }
     return state;
   }
@@ -102,7 +104,8 @@ class StageRun {
 
   Loss make_loss() const {
     std::vector<Loss::Pass> passes;
-    for (const PointSet& set : dataset_.sets) passes.push_back(pinn_.pass(set, points_[passes.size()]));
+    for (const PointSet& set : dataset_.sets)
+      passes.push_back(pinn_.pass(set, points_[passes.size()]));
     return pinn_.loss(std::move(passes));
   }
 
@@ -145,7 +148,8 @@ TrainingResult train(const Pinn& pinn, const Dataset& dataset, const Device& dev
 
   const auto log = [&](StageRun& run) {
     const bool is_new = !has_logged || result.last.step != run.step();
-    const bool is_last = run.step() == training.steps() || result.stop_reason != StopReason::finished;
+    const bool is_last =
+        run.step() == training.steps() || result.stop_reason != StopReason::finished;
     if (!is_new && !is_last) return;
     const LogEntry entry = run.measure(is_last);
     if (is_new) observer.on_log(entry);

@@ -11,7 +11,7 @@ namespace locres {
 struct TrainingState {
   int step = 0;
   std::vector<double> parameters;
-  AdamState adam;  // of the stage that `step` is in
+  AdamState adam;                                 // of the stage that `step` is in
   std::vector<std::vector<double>> added_points;  // the rows that refinement gave each EquationSet
 };
 

@@ -3,11 +3,12 @@ find_package(Catch2 REQUIRED)
 add_subdirectory(emulator)
 
 add_executable(locres-tests
+  data/grid_test.cpp data/text_test.cpp
   engine/architectures_test.cpp engine/plan_test.cpp engine/tape_test.cpp
   kernels/emulator_test.cpp kernels/top_m_test.cpp kernels/vector_math_test.cpp
   model/weights_file_test.cpp
-  physics/data_test.cpp physics/golden_test.cpp physics/parser_test.cpp physics/problem_test.cpp
-  physics/property_test.cpp physics/train_test.cpp
+  physics/data_test.cpp physics/features_test.cpp physics/geometry_test.cpp physics/golden_test.cpp
+  physics/parser_test.cpp physics/problem_test.cpp physics/property_test.cpp physics/train_test.cpp
   support/allocations.cpp support/oracle.cpp support/support.cpp)
 target_include_directories(locres-tests PRIVATE emulator/include) # ahead of the real headers
 target_compile_definitions(locres-tests PRIVATE LOCRES_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
@@ -21,8 +22,8 @@ else()
 endif()
 
 # One test for each tag, and one for whatever has none of them.
-set(tags architectures data emulator golden gpu model parser plan problem property public_data top_m
-  train vector_math)
+set(tags architectures data emulator features geometry golden gpu model parser plan problem property
+  public_data top_m train vector_math)
 foreach(tag ${tags})
   add_test(NAME ${tag} COMMAND locres-tests [${tag}])
   string(APPEND the_rest ~[${tag}])
@@ -30,8 +31,16 @@ endforeach()
 add_test(NAME tape_and_the_rest COMMAND locres-tests ${the_rest})
 set_tests_properties(gpu public_data PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 
-add_test(NAME programs COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/experiments/test_programs.py)
-set_tests_properties(programs PROPERTIES ENVIRONMENT LOCRES_BUILD=${PROJECT_BINARY_DIR})
+add_executable(read-columns data/read_columns.cpp)
+target_link_libraries(read-columns PRIVATE locres_data Boost::headers)
+set_target_properties(read-columns PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+foreach(script data/test_against_numpy experiments/test_programs experiments/test_solutions)
+  string(REGEX REPLACE ".*/test_" "" name ${script})
+  add_test(NAME ${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT LOCRES_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
+set_tests_properties(against_numpy PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 
 # The linker keeps one copy of an inline function. None may come from code for a newer processor.
 foreach(simd avx2 avx512)

@@ -69,7 +69,8 @@ Place Place::edge(const Box& box, const Solid& shape, const Solid& region) {
   const auto locate = [solids](const Point& point, const Point& slack) {
     std::optional<Site> found;
     for (const Patch& surface : solids->first.surfaces) {
-      const std::optional<Site> site = site_on(surface, solids->first, solids->second, point, slack);
+      const std::optional<Site> site =
+          site_on(surface, solids->first, solids->second, point, slack);
       if (!site) continue;
       if (!found) found = site;
       if (found->normal && site->normal && !are_parallel(*found->normal, *site->normal)) {
@@ -117,8 +118,9 @@ Place operator+(const Place& a, const Place& b) {
 }
 
 Place operator-(const Place& a, const Place& b) {
-  return a.where(
-      [in_b = b.locate_](const Site& site, const Point& slack) { return !in_b(site.point, slack); });
+  return a.where([in_b = b.locate_](const Site& site, const Point& slack) {
+    return !in_b(site.point, slack);
+  });
 }
 
 Place operator&(const Place& a, const Place& b) {

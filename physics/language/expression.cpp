@@ -34,14 +34,17 @@ bool is_number(const Expression& e) { return !e || e->kind == Node::number; }
 
 template <class F>
 bool applies(const ExpressionNode& node) {
-  return node.kind == Node::arithmetic && node.operation == Arithmetic{Arithmetic::unary, function_id<F>};
+  return node.kind == Node::arithmetic &&
+         node.operation == Arithmetic{Arithmetic::unary, function_id<F>};
 }
 
 void gather(ExpressionNode& node) {
   if (node.kind == Node::coordinate) node.axes = bit(node.index);
   if (node.kind == Node::variable) node.axes = node.along, node.variables = bit(node.index);
-  if (node.kind == Node::table) node.axes = node.kink_axes = node.along, node.tables = bit(node.index);
-  if (node.kind == Node::normal || node.kind == Node::normal_derivative) node.normal_axes = node.along;
+  if (node.kind == Node::table)
+    node.axes = node.kink_axes = node.along, node.tables = bit(node.index);
+  if (node.kind == Node::normal || node.kind == Node::normal_derivative)
+    node.normal_axes = node.along;
   for (const Expression& child : {node.a, node.b}) {
     if (!child) continue;
     node.depth = std::max(node.depth, child->depth + 1);

@@ -4,14 +4,14 @@
 #include <numbers>
 
 #include "engine/error.hpp"
-#include "kernels/jet.hpp"
 #include "engine/spelling.hpp"
+#include "kernels/jet.hpp"
 
 namespace locres {
 namespace {
 
 const std::vector<std::string> kFunctions{"sin",  "cos",  "tan", "exp",  "log", "sqrt", "tanh",
-                                          "sinh", "cosh", "abs", "step", "min", "max", "normal"};
+                                          "sinh", "cosh", "abs", "step", "min", "max",  "normal"};
 
 Expression numbered(ExpressionNode::Kind kind, int index, Mask along = 0) {
   if (index >= kMaskBits) throw InputError("there may be {} of these at most", kMaskBits);
@@ -102,7 +102,8 @@ Names::Reading Names::only_reading(const std::string& name) const {
   const auto spelt_out = [&](const Reading& reading) {
     std::string text = reading.axes.empty() ? "a name of its own" : reading.base;
     for (const int axis : reading.axes) {
-      text = fmt::format("d({}, {})", text, axis == kAlongNormal ? "the normal" : coordinates_[axis]);
+      text =
+          fmt::format("d({}, {})", text, axis == kAlongNormal ? "the normal" : coordinates_[axis]);
     }
     return text;
   };

@@ -23,7 +23,8 @@ EquationSet& set_for(const Setting& entry, Places& places, Problem& problem) {
   const std::string in = is_regional ? entry["in"].text() : "";
   const auto found = std::ranges::find(problem.equations, in, &EquationSet::in);
   if (found != problem.equations.end()) return *found;
-  if (problem.equations.size() == kMaskBits) entry.fail("there are too many regions with equations");
+  if (problem.equations.size() == kMaskBits)
+    entry.fail("there are too many regions with equations");
   problem.equations.push_back(
       {entry.place(), in, is_regional ? places.in(entry["in"]) : problem.interior, {}, {}});
   return problem.equations.back();
@@ -67,7 +68,7 @@ void read_periodic(const Setting& setting, Problem& problem) {
 
 // What the fields of an equation imply for its place.
 struct Habitat {
-  Mask periodic = ~Mask{0};                // in all of them
+  Mask periodic = ~Mask{0};               // in all of them
   std::map<Mask, Expression> by_homes{};  // one field for each different `homes`
 
   bool operator==(const Habitat& other) const {
@@ -109,8 +110,9 @@ Place place_for(const Setting& setting, const Habitat& habitat, Places& places,
       if (has(homes, i)) regions.push_back(problem.equations[i].place);
     }
     place = place.where([regions](const Site& site, const Point& slack) {
-      return std::ranges::any_of(
-          regions, [&](const Place& region) { return region.locate(site.point, slack).has_value(); });
+      return std::ranges::any_of(regions, [&](const Place& region) {
+        return region.locate(site.point, slack).has_value();
+      });
     });
   }
 
@@ -121,10 +123,10 @@ Place place_for(const Setting& setting, const Habitat& habitat, Places& places,
   }
   const auto on_boundary = std::ranges::count(sites, true, &Site::on_boundary);
   if (!names_an_edge && on_boundary > 0 && on_boundary < std::ssize(sites)) {
-    setting["at"].fail(fmt::format(
-        R"("{0}" runs partly along the boundary and partly through the inside. Write )"
-        R"("boundary, {0}" for the edge alone, or choose a part with inequalities)",
-        at));
+    setting["at"].fail(
+        fmt::format(R"("{0}" runs partly along the boundary and partly through the inside. Write )"
+                    R"("boundary, {0}" for the edge alone, or choose a part with inequalities)",
+                    at));
   }
   return place;
 }
@@ -163,7 +165,8 @@ void read_condition(const Setting& setting, Places& places, Problem& problem) {
       problem.conditions.emplace_back(common).place = place_for(setting, habitat, places, problem);
     }
     Condition& condition = problem.conditions[first + index];
-    if (equation.residual()->normal_axes != 0) require_normals(hold, condition.place, problem.domain);
+    if (equation.residual()->normal_axes != 0)
+      require_normals(hold, condition.place, problem.domain);
     condition.holds.push_back(equation);
     for (int axis = 0; axis < problem.domain.dimensions(); ++axis) {
       condition.is_initial |= problem.domain.is_time(axis) && condition.place.pin(axis);
@@ -181,7 +184,8 @@ void read_equations(const Setting& equations, Places& places, Problem& problem) 
       entry["weight"].read(weight, 0, kMaxWeight);
     }
     EquationSet& set = set_for(entry, places, problem);
-    for (const Setting& hold : entry.is_object() ? entry["hold"].one_or_more() : std::vector{entry}) {
+    for (const Setting& hold :
+         entry.is_object() ? entry["hold"].one_or_more() : std::vector{entry}) {
       const Expression residual = read_equation(hold, problem.names).residual();
       if (residual->normal_axes != 0) hold.fail("there is no normal inside the shape");
       set.residuals.push_back(residual);

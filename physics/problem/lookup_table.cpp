@@ -89,10 +89,10 @@ void LookupTable::append_columns(const Point& point, const Box& domain,
     const std::vector<double>& knots = knots_[i];
     const double x = point[axes_[i]];
     if (x < reach(i).lower || x > reach(i).upper) {
-      throw InputError("the table '{}' spans {} from {:g} to {:g}, and is never extrapolated; it is "
-                       "needed at {}",
-                       name_, domain.names[axes_[i]], knots.front(), knots.back(),
-                       domain.describe(point));
+      throw InputError(
+          "the table '{}' spans {} from {:g} to {:g}, and is never extrapolated; it is "
+          "needed at {}",
+          name_, domain.names[axes_[i]], knots.front(), knots.back(), domain.describe(point));
     }
     cell[i] = std::upper_bound(knots.begin() + 1, knots.end() - 1, x) - knots.begin() - 1;
     row.push_back(knots[cell[i]]);

@@ -20,7 +20,8 @@ class LookupTable {
 
   // Throws InputError unless the records fill a grid.
   LookupTable(std::string name, std::vector<int> axes, const Records& records, const Box& domain);
-  LookupTable(std::string name, std::vector<int> axes, const WeightsFile& stored, const Box& domain);
+  LookupTable(std::string name, std::vector<int> axes, const WeightsFile& stored,
+              const Box& domain);
   void store(WeightsFile& file, const Box& domain) const;
 
   const std::vector<int>& axes() const { return axes_; }

@@ -90,7 +90,8 @@ Solid Places::read_region(const std::string& name, const Setting& setting) const
   const Setting of = ball["of"].exists() ? ball["of"] : setting["of"];
   const std::vector<int> axes = of.exists() ? of.axes() : domain_.space_axes();
   if (axes.empty() || (mask_of(axes) & ~mask_of(domain_.space_axes())) != 0) {
-    setting.fail(R"(a region spans coordinates in space; for a time, write "t < 1" in "in" or "at")");
+    setting.fail(
+        R"(a region spans coordinates in space; for a time, write "t < 1" in "in" or "at")");
   }
 
   if (ball.exists()) {
@@ -242,9 +243,8 @@ Places::Selection Places::select(const std::string& at, Edges edges) {
   const Clauses clauses = read_clauses(at, false);
   Place place = Place::inside(domain_, shape_, clauses.window);
   for (const std::string& text : clauses.sets) {
-    const Place named = SetParser<Place>(text, [&](const std::string& name) {
-                          return edge(name, edges);
-                        }).parse();
+    const Place named =
+        SetParser<Place>(text, [&](const std::string& name) { return edge(name, edges); }).parse();
     const bool is_plane = (clauses.fixed & mask_of(domain_.space_axes())) != 0;
     place = is_plane ? named & place : named.within(clauses.window);
   }

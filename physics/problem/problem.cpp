@@ -139,7 +139,8 @@ Problem read_problem(Json& document, const Path& file, const WeightsFile* stored
   declare_names(root, stored, problem);
   Box& box = problem.domain;
   for (int axis = 0; axis < box.dimensions(); ++axis) {
-    box.sides.push_back(root[box.is_parameter(axis) ? "parameters" : "domain"][box.names[axis]].interval());
+    box.sides.push_back(
+        root[box.is_parameter(axis) ? "parameters" : "domain"][box.names[axis]].interval());
   }
   for (Variable& variable : problem.variables) {
     if (variable.kind != Variable::field) read_unknown(root["unknowns"][variable.name], variable);
@@ -153,7 +154,8 @@ Problem read_problem(Json& document, const Path& file, const WeightsFile* stored
   for (const Setting& data : root["data"].items()) read_data(data, places, problem);
   if (root["reference"].exists()) read_reference(root["reference"], places, problem);
   for (const std::string& region : places.unused_regions()) {
-    problem.notes.push_back(fmt::format(R"(nothing uses the region '{}'; is it missing from "shape"?)", region));
+    problem.notes.push_back(
+        fmt::format(R"(nothing uses the region '{}'; is it missing from "shape"?)", region));
   }
 
   read_scaling(root["scaling"], problem);

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "physics/language/parser.hpp"
 #include "engine/spelling.hpp"
+#include "physics/language/parser.hpp"
 
 namespace locres {
 

@@ -37,7 +37,7 @@ class Setting {
   std::vector<Setting> one_or_more() const;
 
   std::string text() const;
-  int axis() const;  // of the coordinate named
+  int axis() const;               // of the coordinate named
   std::vector<int> axes() const;  // of one or more, all different
   Expression expression() const;
   double number() const;
@@ -53,7 +53,6 @@ class Setting {
   void read(std::string& value, const std::vector<std::string>& choices) const;
   void default_to(const Json& value) const;
   void replace_with(const Json& value) const;
-  
 
   std::string place() const;
   [[noreturn]] void fail(const std::string& cause) const;

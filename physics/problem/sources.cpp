@@ -14,8 +14,12 @@ std::vector<std::string> file_keys(std::vector<std::string> more) {
   return more;
 }
 
+std::string column_for(const std::string& name, const Setting& setting) {
+  return setting["columns"][name].exists() ? setting["columns"][name].text() : name;
+}
+
 // `axes` are the coordinates that will be read from it.
-DataFile read_file_keys(const Setting& setting, const std::vector<int>& axes) {
+DataFile read_file_keys(const Setting& setting, const std::vector<int>& axes, const Box& domain) {
   DataFile file{setting["file"].path(), {}, '\0', {}};
   for (const Setting& name : setting["header"].items()) file.header.push_back(name.text());
   if (setting["decimal"].exists()) {
@@ -23,17 +27,16 @@ DataFile read_file_keys(const Setting& setting, const std::vector<int>& axes) {
     setting["decimal"].read(mark, {".", ","});
     file.decimal = mark.front();
   }
-  if (!setting["axes"].exists()) return file;
-  for (const int axis : setting["axes"].axes()) {
-    const auto found = std::ranges::find(axes, axis);
-    if (found == axes.end()) setting["axes"].fail(R"(name only the coordinates in "of")");
-    file.axes.push_back(static_cast<int>(found - axes.begin()));
+  std::vector<std::string> choices;  // our names, and then the file's
+  for (const int axis : axes) choices.push_back(domain.names[axis]);
+  for (const int axis : axes) choices.push_back(column_for(domain.names[axis], setting));
+  for (const Setting& item : setting["axes"].items()) {
+    std::string name;
+    item.read(name, choices);
+    file.axes.push_back(
+        static_cast<int>((std::ranges::find(choices, name) - choices.begin()) % std::ssize(axes)));
   }
   return file;
-}
-
-std::string column_for(const std::string& name, const Setting& setting) {
-  return setting["columns"][name].exists() ? setting["columns"][name].text() : name;
 }
 
 // The columns for some coordinates, and then for `others`.
@@ -86,7 +89,13 @@ void read_quantities(const Setting& setting, const Problem& problem, DataSource&
 DataSource read_source(const Setting& setting, Places& places, const Problem& problem) {
   std::vector<int> axes(problem.domain.dimensions());
   std::iota(axes.begin(), axes.end(), 0);
-  DataSource source{setting.place(), read_file_keys(setting, axes), "", problem.interior, {}, {}, {}};
+  DataSource source{setting.place(),
+                    read_file_keys(setting, axes, problem.domain),
+                    "",
+                    problem.interior,
+                    {},
+                    {},
+                    {}};
   if (setting["at"].exists()) {
     source.at = setting["at"].text();
     source.place = places.at(setting, {}).place;
@@ -150,15 +159,16 @@ void read_table(const Setting& table, const std::string& name, const WeightsFile
   table.allow(file_keys({"of"}));
   const std::vector<int> axes = table["of"].axes();
   if (axes.size() > LookupTable::kMaxDimensions) {
-    table["of"].fail(fmt::format("a table has {} coordinates at most", LookupTable::kMaxDimensions));
+    table["of"].fail(
+        fmt::format("a table has {} coordinates at most", LookupTable::kMaxDimensions));
   }
   table.blame([&] { problem.names.add_table(name, mask_of(axes)); });
   if (stored != nullptr) {
     problem.tables.push_back(std::make_shared<LookupTable>(name, axes, *stored, problem.domain));
     return;
   }
-  const Records records =
-      read_columns(table, read_file_keys(table, axes), axes, problem.domain, {name});
+  const Records records = read_columns(table, read_file_keys(table, axes, problem.domain), axes,
+                                       problem.domain, {name});
   problem.tables.push_back(table["file"].blame(
       [&] { return std::make_shared<LookupTable>(name, axes, records, problem.domain); }));
 }
@@ -167,7 +177,7 @@ std::vector<Point> read_vertices(const Setting& polygon, const std::vector<int>&
                                  const Box& domain) {
   if (polygon.is_text()) polygon.replace_with({{"file", polygon.text()}});
   polygon.allow({"file", "columns", "header", "decimal"});
-  DataFile file = read_file_keys(polygon, axes);
+  DataFile file = read_file_keys(polygon, axes, domain);
   if (file.header.empty()) file.header = {domain.names[axes[0]], domain.names[axes[1]]};
   const Records records = read_columns(polygon, file, axes, domain, {});
   std::vector<Point> vertices(records.count);

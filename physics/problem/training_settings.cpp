@@ -69,7 +69,8 @@ int TrainingSettings::steps() const {
 }
 
 TrainingSettings read_training(const Setting& setting, bool collocated) {
-  setting.allow({"seed", "precision", "points", "sampler", "resample_every", "log_every", "weighting", "refinement", "stages"});
+  setting.allow({"seed", "precision", "points", "sampler", "resample_every", "log_every",
+                 "weighting", "refinement", "stages"});
   TrainingSettings training;
   setting["seed"].read(training.seed, 0, std::numeric_limits<int>::max());
   const Precision precision = read_precision(setting["precision"]);

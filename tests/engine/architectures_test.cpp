@@ -71,8 +71,8 @@ TEST_CASE("Shared weights, learned slopes, slices and a hard constraint", "[arch
 
 OracleCase two_networks() {
   Model model;
-  model.networks.push_back(make_network(paper_architecture({.width = 10, .centres = 4, .sigma = 1}), {{0, {-1, 1}}, {1, {-1, 1}}},
-                                        2, model.parameters));
+  model.networks.push_back(make_network(paper_architecture({.width = 10, .centres = 4, .sigma = 1}),
+                                        {{0, {-1, 1}}, {1, {-1, 1}}}, 2, model.parameters));
   model.networks.push_back(
       {{0},
        [in = Linear(model.parameters, "k.in", 1, 6), out = Linear(model.parameters, "k.out", 6, 1)](

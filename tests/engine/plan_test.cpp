@@ -80,7 +80,7 @@ TEST_CASE("The plan skips work that need not be done", "[plan]") {
   }
   CHECK(square_products == 2 * 3);       // of four layers, each way, the last folds into the output
   CHECK(encoded_rows == 2 + 3 + 1 + 1);  // t, x, y, z: only the streams that each one feeds
-  CHECK(ops_of<Add>(problem).empty());      // skip connections ride on the products
+  CHECK(ops_of<Add>(problem).empty());   // skip connections ride on the products
 }
 
 // Runs steps, and returns how much `counter` rose during all but the first.

@@ -35,12 +35,15 @@ TEST_CASE("Weights come back exactly, and only for their own model", "[model]") 
   const Prepared prepared(small_problem(3));
   const Solution saved(prepared.pinn, initial_state(prepared.pinn).parameters, cpu_device());
   saved.weights().save(file);
-  const auto load = [&](const Problem& problem) { return Solution(problem, WeightsFile(file), cpu_device()); };
+  const auto load = [&](const Problem& problem) {
+    return Solution(problem, WeightsFile(file), cpu_device());
+  };
   CHECK(load(small_problem(3)).predict({"u"}, {{0.3}}) == saved.predict({"u"}, {{0.3}}));
   load(small_problem(3)).weights().save(folder / "again");
   CHECK(read_file(folder / "again") == read_file(file));
 
-  CHECK_REFUSED(load(small_problem(4)), "'input.weight' has shape [3, 3], but the problem needs [4, 3]");
+  CHECK_REFUSED(load(small_problem(4)),
+                "'input.weight' has shape [3, 3], but the problem needs [4, 3]");
   CHECK_REFUSED(load(small_problem(3, 0)), "it has arrays that");
   CHECK_REFUSED(load(small_problem(3, 1, 2)), "another domain");
 

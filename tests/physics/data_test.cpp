@@ -48,7 +48,8 @@ TEST_CASE("Columns answer to fields, let names and expressions", "[data]") {
 
 TEST_CASE("`at` keeps the rows on a face, and supplies its coordinate", "[data]") {
   const TemporaryFolder folder;
-  const Samples side = read(folder.write("a.csv", "x,t,u\n0,0,1\n0.9999999,0.5,2\n"), R"(, "at": "x = 1")");
+  const Samples side =
+      read(folder.write("a.csv", "x,t,u\n0,0,1\n0.9999999,0.5,2\n"), R"(, "at": "x = 1")");
   CHECK((side.count() == 1 && side.outside == 0 && side.value(0, 0) == 2));
   const Path frame = folder.write("b.csv", "x,u\n0.5,1\n");
   CHECK(read(frame, R"(, "at": "t = 0.25")").point(0) == Point{0.5, 0.25});
@@ -60,7 +61,8 @@ TEST_CASE("Mini-batches take every row once in each round", "[data]") {
   const TemporaryFolder folder;
   std::string text = "x,t,u\n";
   for (int i = 0; i < 60; ++i) text += fmt::format("0,0,{}\n", i);
-  const PointSet set = make_dataset(problem_with(folder.write("a.csv", text), R"(, "batch": 12)")).sets.at(1);
+  const PointSet set =
+      make_dataset(problem_with(folder.write("a.csv", text), R"(, "batch": 12)")).sets.at(1);
   std::set<double> seen;
   for (int step = 0; step < 5; ++step) {
     const Doubles rows = set.redraw(set.round_at(step));
@@ -73,7 +75,8 @@ TEST_CASE("Mini-batches take every row once in each round", "[data]") {
 TEST_CASE("Observations weigh by the inverse of their uncertainty", "[data]") {
   const TemporaryFolder folder;
   const Path file = folder.write("a.csv", "x,t,u,v\n0,0,1,5\n1,1,2,9\n");
-  const Dataset dataset = make_dataset(problem_with(file, R"(, "uncertainty": {"u": 0.1, "v": 3})"));
+  const Dataset dataset =
+      make_dataset(problem_with(file, R"(, "uncertainty": {"u": 0.1, "v": 3})"));
   const std::vector<Expression>& misfits = dataset.sets.at(1).residuals;  // each times its factor
   CHECK_CLOSE(Doubles{misfits[0]->b->value / misfits[1]->b->value}, Doubles{30}, 1e-12);
 }
@@ -92,12 +95,15 @@ TEST_CASE("Tables are interpolated, with their slopes, and never extrapolated", 
   const Solution solution(prepared.pinn, initial_state(prepared.pinn).parameters, cpu_device());
   CHECK_CLOSE(solution.predict({"k", "k_x", "k_y", "k_xy"}, {{0.5, 0}, {2, 0.5}}),
               (Doubles{1, 2, 1.5, 1, 5, 2, 4, 2}), 1e-14);
-  CHECK_REFUSED(solution.predict({"k"}, {{3.1, 0}}), "spans x from 0 to 3, and is never extrapolated");
+  CHECK_REFUSED(solution.predict({"k"}, {{3.1, 0}}),
+                "spans x from 0 to 3, and is never extrapolated");
   CHECK_REFUSED(with_table(file, "u = k_xx"), "across a jump");
 
-  CHECK_REFUSED(make_dataset(with_table(folder.write("k.csv", "x,y,k\n0,0,1\n2.9999,0,1\n0,1,1\n2.9999,1,1\n"))),
+  CHECK_REFUSED(make_dataset(with_table(
+                    folder.write("k.csv", "x,y,k\n0,0,1\n2.9999,0,1\n0,1,1\n2.9999,1,1\n"))),
                 "equations: the table 'k' spans x from 0 to 2.9999");
-  CHECK_REFUSED(with_table(folder.write("k.csv", "x,y,k\n0,0,1\n3,0,1\n0,1,1\n")), "must fill a grid");
+  CHECK_REFUSED(with_table(folder.write("k.csv", "x,y,k\n0,0,1\n3,0,1\n0,1,1\n")),
+                "must fill a grid");
 }
 
 TEST_CASE("The Cole-Hopf formula starts from the sine and solves Burgers' equation", "[data]") {
@@ -119,7 +125,8 @@ TEST_CASE("The Cole-Hopf formula matches Raissi's file", "[public_data]") {
   const Samples samples = read(Path(folder) / "burgers_shock.mat", R"(, "columns": {"u": "usol"})");
   REQUIRE(samples.count() == 25'600);
   Doubles exact;
-  for (int i = 0; i < samples.count(); ++i) exact.push_back(cole_hopf(samples.point(i)[0], samples.point(i)[1]));
+  for (int i = 0; i < samples.count(); ++i)
+    exact.push_back(cole_hopf(samples.point(i)[0], samples.point(i)[1]));
   CHECK_CLOSE(samples.records.quantities[0].values, exact, 1e-10);
 }
 

@@ -1,5 +1,5 @@
-// Each feature of the problem file, on the fused path against the tape. test_features.py trains the
-// same files.
+// Each feature of the problem file, on the fused path against the tape. test_solutions.py trains
+// the same files.
 #include <nlohmann/json.hpp>
 
 #include "tests/support/oracle.hpp"
@@ -28,13 +28,15 @@ TEST_CASE("Every feature agrees with the tape", "[features]") {
   CHECK(count > 20);
 }
 
-TEST_CASE("Periodic fields repeat exactly, with their derivatives, before any training", "[features]") {
+TEST_CASE("Periodic fields repeat exactly, with their derivatives, before any training",
+          "[features]") {
   const Prepared prepared = small(kFeatures / "periodic.json");
   const Solution solution(prepared.pinn, initial_state(prepared.pinn).parameters, cpu_device());
   const Point left{0, 0.3}, right{2 * std::numbers::pi, 0.3};
   const std::vector<std::string> jet{"u", "u_x", "u_xx", "u_xt"};
   CHECK_CLOSE(solution.predict(jet, {left}), solution.predict(jet, {right}), 1e-5);
-  CHECK(relative_difference(solution.predict({"v"}, {left}), solution.predict({"v"}, {right})) > 1e-3);
+  CHECK(relative_difference(solution.predict({"v"}, {left}), solution.predict({"v"}, {right})) >
+        1e-3);
 }
 
 TEST_CASE("A condition between two materials holds only on the edge between them", "[features]") {

@@ -23,7 +23,8 @@ Problem shaped(const std::string& shape, const std::string& at = "boundary",
 
 std::vector<Site> draw(const Place& place, int count, Sampler sampler = Sampler::sobol) {
   std::vector<Site> sites;
-  place.sample(count, sampler, Random(1, "test"), [&](const Site& site, const Patch&) { sites.push_back(site); });
+  place.sample(count, sampler, Random(1, "test"),
+               [&](const Site& site, const Patch&) { sites.push_back(site); });
   return sites;
 }
 
@@ -59,13 +60,17 @@ TEST_CASE("Boundary points are uniform by measure, with outward normals", "[geom
 TEST_CASE("Interior points are uniform, and none is in a hole", "[geometry]") {
   const Sampler sampler = GENERATE(Sampler::uniform, Sampler::latin, Sampler::sobol);
   const std::vector<Site> sites = draw(shaped("domain - notch - hole").interior, 20'000, sampler);
-  CHECK(mean(sites, [](const Site& s) { return std::hypot(s.point[0] - 0.5, s.point[1] - 0.5) < 0.25; }) == 0);
+  CHECK(mean(sites, [](const Site& s) {
+          return std::hypot(s.point[0] - 0.5, s.point[1] - 0.5) < 0.25;
+        }) == 0);
   CHECK(mean(sites, [](const Site& s) { return s.point[0] > 1 && s.point[1] > 1; }) == 0);
-  CHECK_CLOSE(Doubles{mean(sites, [](const Site& s) { return s.point[0] > 1; })}, Doubles{1 / (3 - pi / 16)}, 0.03);
+  CHECK_CLOSE(Doubles{mean(sites, [](const Site& s) { return s.point[0] > 1; })},
+              Doubles{1 / (3 - pi / 16)}, 0.03);
 }
 
 TEST_CASE("Latin and Sobol points take each stratum of each axis once", "[geometry]") {
-  const std::vector<Site> sites = draw(shaped("domain").interior, 64, GENERATE(Sampler::latin, Sampler::sobol));
+  const std::vector<Site> sites =
+      draw(shaped("domain").interior, 64, GENERATE(Sampler::latin, Sampler::sobol));
   for (const int axis : {0, 1}) {
     std::set<int> strata;
     for (const Site& site : sites) strata.insert(static_cast<int>(site.point[axis] * 32));
@@ -82,13 +87,18 @@ TEST_CASE("Spheres of every dimension are covered evenly", "[geometry]") {
   for (int axis = 0; axis < n; ++axis) {
     CHECK_CLOSE(Doubles{mean(sites, [&](const Site& s) { return std::pow(s.point[axis], 4); })},
                 Doubles{3.0 / (n * (n + 2))}, 0.02);
-    CHECK(mean(sites, [&](const Site& s) { return std::abs(s.normal.value()[axis] - s.point[axis]); }) < 1e-12);
+    CHECK(mean(sites, [&](const Site& s) {
+            return std::abs(s.normal.value()[axis] - s.point[axis]);
+          }) < 1e-12);
   }
 }
 
 TEST_CASE("An extruded hole has its share of the boundary", "[geometry]") {
-  const std::vector<Site> sites = draw(shaped("domain - hole", "hole", "u", R"(, "z": [0, 2])").boundary, 20'000);
-  const double on_hole = mean(sites, [](const Site& s) { return std::hypot(s.point[0] - 0.5, s.point[1] - 0.5) < 0.250001; });
+  const std::vector<Site> sites =
+      draw(shaped("domain - hole", "hole", "u", R"(, "z": [0, 2])").boundary, 20'000);
+  const double on_hole = mean(sites, [](const Site& s) {
+    return std::hypot(s.point[0] - 0.5, s.point[1] - 0.5) < 0.250001;
+  });
   CHECK_CLOSE(Doubles{on_hole}, Doubles{pi / (24 - pi / 8 + pi)}, 0.02);
 }
 
@@ -113,7 +123,8 @@ TEST_CASE("`at` selects the stretch that it names", "[geometry]") {
   const std::vector<Site> sites = draw(shaped(shape, at, "u_n").conditions.at(0).place, 4000);
   Doubles found;
   for (const int i : {0, 1, 2, 3}) {
-    found.push_back(mean(sites, [&](const Site& s) { return i < 2 ? s.point[i] : s.normal.value()[i - 2]; }));
+    found.push_back(
+        mean(sites, [&](const Site& s) { return i < 2 ? s.point[i] : s.normal.value()[i - 2]; }));
   }
   CHECK_CLOSE(found, expected, 0.01);
 }
@@ -124,7 +135,8 @@ TEST_CASE("Places with two readings, or none, are refused", "[geometry]") {
   CHECK_REFUSED(shaped("domain - hole", "x = 0.5, y = 0.5"), "selects no point");
   CHECK_REFUSED(shaped("hole & notch"), "this shape is empty");
   CHECK_REFUSED(shaped("domain", "hole, notch"), "two readings");
-  CHECK_REFUSED(make_polygon("bow", {0, 1}, {{0, 0}, {1, 1}, {1, 0}, {0, 1}}), "sides 1 and 3 cross");
+  CHECK_REFUSED(make_polygon("bow", {0, 1}, {{0, 0}, {1, 1}, {1, 0}, {0, 1}}),
+                "sides 1 and 3 cross");
 }
 
 TEST_CASE("Points on an edge count as inside, to the rounding of a file", "[geometry]") {

@@ -35,8 +35,7 @@ class Golden {
 
   Loss loss(const Device& device) const {
     std::vector<Loss::Pass> passes;
-    for (const PointSet& set : dataset_.sets)
-      passes.push_back(pinn_.pass(set, set.upload(device)));
+    for (const PointSet& set : dataset_.sets) passes.push_back(pinn_.pass(set, set.upload(device)));
     return pinn_.loss(passes);
   }
 
@@ -46,13 +45,13 @@ class Golden {
     const double limit = tolerance(parameters.precision());
     for (const auto& derivative : expected("derivatives").items()) {
       INFO(derivative.key());
-      const Equations equations =
-          pinn_.equations({parse_expression(derivative.key(), pinn_.problem().names)}, interior.layout);
+      const Equations equations = pinn_.equations(
+          {parse_expression(derivative.key(), pinn_.problem().names)}, interior.layout);
       CHECK_CLOSE(values(points, equations, 1, parameters), flat(derivative.value()), limit);
     }
     const int count = static_cast<int>(interior.terms.size());
-    CHECK_CLOSE(values(points, pinn_.pass(interior, points).residuals, count, parameters), flat(expected("residuals")),
-                limit);
+    CHECK_CLOSE(values(points, pinn_.pass(interior, points).residuals, count, parameters),
+                flat(expected("residuals")), limit);
   }
 
   void check_loss(const LossValue& loss, const Doubles& gradient, Precision precision) const {

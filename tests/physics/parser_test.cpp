@@ -14,7 +14,9 @@ const Solution& untrained() {
   return only;
 }
 
-Expression parse(const std::string& text) { return parse_expression(text, untrained().problem().names); }
+Expression parse(const std::string& text) {
+  return parse_expression(text, untrained().problem().names);
+}
 
 // At x = 2, t = 3.
 Doubles value_of(const std::string& text) { return untrained().predict({text}, {{2, 3}}); }

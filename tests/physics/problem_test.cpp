@@ -68,25 +68,36 @@ TEST_CASE("A bad problem is refused with the file, the place and the cause", "[p
       {R"({"conditions": [{"at": "x = 2", "hold": "u"}]})",
        "conditions[0].at: x = 2 is outside the domain"},
       {R"({"conditions": [{"at": "x = 0, x = 1", "hold": "u"}]})", "x is given twice"},
-      {R"({"conditions": [{"at": "boundry", "hold": "u"}]})", "unknown place 'boundry'; did you mean 'boundary'?"},
+      {R"({"conditions": [{"at": "boundry", "hold": "u"}]})",
+       "unknown place 'boundry'; did you mean 'boundary'?"},
       {R"({"conditions": [{"at": "x = t", "hold": "u"}]})", "expected a coordinate and its value"},
       {R"({"conditions": [{"at": "x < 1", "hold": "u"}]})", "name a face or an edge too"},
       {R"({"conditions": [{"at": "x = 0, t > 2", "hold": "u"}]})", "selects no point"},
-      {R"({"conditions": [{"at": "x = 0, u > 2", "hold": "u"}]})", "only arithmetic on coordinates"},
-      {R"({"conditions": [{"periodic": "x"}, {"at": "boundary", "hold": "u"}]})", "periodic faces are not a boundary"},
-      {R"({"conditions": [{"periodic": "x", "fields": "w"}]})", "conditions[0].fields: unknown choice 'w'"},
-      {R"({"conditions": [{"at": "t = 0", "hold": "u_n"}]})", "conditions[0].hold: there is no normal at x = "},
+      {R"({"conditions": [{"at": "x = 0, u > 2", "hold": "u"}]})",
+       "only arithmetic on coordinates"},
+      {R"({"conditions": [{"periodic": "x"}, {"at": "boundary", "hold": "u"}]})",
+       "periodic faces are not a boundary"},
+      {R"({"conditions": [{"periodic": "x", "fields": "w"}]})",
+       "conditions[0].fields: unknown choice 'w'"},
+      {R"({"conditions": [{"at": "t = 0", "hold": "u_n"}]})",
+       "conditions[0].hold: there is no normal at x = "},
       {R"({"conditions": [{"at": "x = 0.5", "hold": "u_n"}]})", "which is on no edge"},
-      {R"({"conditions": [{"at": "a", "name": "b", "hold": "u"}, {"at": "b", "name": "a", "hold": "u"}]})", "depends on itself"},
-      {R"({"conditions": [{"at": "x = 0", "name": "boundary", "hold": "u"}]})", "'boundary' is already taken"},
+      {R"({"conditions": [{"at": "a", "name": "b", "hold": "u"}, {"at": "b", "name": "a", "hold": "u"}]})",
+       "depends on itself"},
+      {R"({"conditions": [{"at": "x = 0", "name": "boundary", "hold": "u"}]})",
+       "'boundary' is already taken"},
       {R"({"equations": ["u_n"]})", "no normal inside"},
-      {R"({"domain": {"n": [0, 1]}, "conditions": [{"at": "x = 0", "hold": "u_n"}]})", "'u_n' can be read as"},
+      {R"({"domain": {"n": [0, 1]}, "conditions": [{"at": "x = 0", "hold": "u_n"}]})",
+       "'u_n' can be read as"},
       {R"({"parameters": {"x": [0, 1]}})", "parameters: the name 'x' is already taken"},
       {R"({"shape": "domain - domain"})", "shape: this shape is empty"},
       {R"({"shape": "domain - domain & domain"})", "add brackets"},
-      {R"({"regions": {"hole": {"ball": {"centre": [0], "radius": 0.1}}}, "shape": "domain - hol"})", "did you mean 'hole'?"},
-      {R"({"regions": {"a": {"ball": {"centre": [0, 0], "radius": 1}}}})", "regions.a.ball.centre: expected 1 numbers"},
-      {R"({"regions": {"a": {"box": {"x": [2, 3]}}}, "equations": [{"in": "a", "hold": "u"}]})", "equations[0].in: no point"},
+      {R"({"regions": {"hole": {"ball": {"centre": [0], "radius": 0.1}}}, "shape": "domain - hol"})",
+       "did you mean 'hole'?"},
+      {R"({"regions": {"a": {"ball": {"centre": [0, 0], "radius": 1}}}})",
+       "regions.a.ball.centre: expected 1 numbers"},
+      {R"({"regions": {"a": {"box": {"x": [2, 3]}}}, "equations": [{"in": "a", "hold": "u"}]})",
+       "equations[0].in: no point"},
       {R"({"reference": {"exact": {"u": "u"}}})", "cannot use fields"},
       {R"({"training": {"points": 0}})", "training.points: expected a whole number from 1"},
       {R"({"training": {"stages": []}})", "the list is empty"},
@@ -104,7 +115,8 @@ TEST_CASE("Broken JSON is refused", "[problem]") {
 }
 
 TEST_CASE("Conditions get points on their faces, and their own terms", "[problem]") {
-  const Prepared heat(heat_with(R"({"conditions": [{"at": "boundary", "hold": "u = t", "points": 10},
+  const Prepared heat(
+      heat_with(R"({"conditions": [{"at": "boundary", "hold": "u = t", "points": 10},
                                                    {"at": "x = 0.5, t = 0", "hold": "u = 3"}]})"));
   CHECK(heat.pinn.terms() == std::vector<std::string>{"residual", "initial", "boundary"});
   const PointSet& sides = heat.dataset.sets.at(1);
@@ -121,8 +133,11 @@ TEST_CASE("Conditions get points on their faces, and their own terms", "[problem
 }
 
 TEST_CASE("Noise is a share of the clean values' deviation", "[problem]") {
-  const PointSet set = make_dataset(heat_with(
-      R"({"conditions": [{"at": "t = 0", "hold": "u = 12*x", "points": 20000, "noise": 0.1}]})")).sets.at(1);
+  const PointSet set =
+      make_dataset(
+          heat_with(
+              R"({"conditions": [{"at": "t = 0", "hold": "u = 12*x", "points": 20000, "noise": 0.1}]})"))
+          .sets.at(1);
   Doubles noise;
   for (std::size_t i = 0; i < set.rows.size(); i += set.columns) noise.push_back(set.rows[i + 2]);
   CHECK_CLOSE(Doubles{deviation(noise)}, Doubles{0.1 * std::sqrt(12)}, 0.02);
@@ -134,15 +149,23 @@ Problem heat_holding(const std::string& everywhere, const std::string& on_the_ri
       everywhere, on_the_right));
 }
 
-TEST_CASE("Conditions that contradict each other are refused, however they are written", "[problem]") {
+TEST_CASE("Conditions that contradict each other are refused, however they are written",
+          "[problem]") {
   using Pairs = std::vector<std::pair<std::string, std::string>>;
-  for (const auto& pair : Pairs{{"u = 0", "u = 1"}, {"u", "1 = 2*u"}, {"u_n = 1", "u_x = -1"},
-                                {"u = 1e-9", "u = 2e-9"}, {"u = 300", "u - 300 - t"}}) {
+  for (const auto& pair : Pairs{{"u = 0", "u = 1"},
+                                {"u", "1 = 2*u"},
+                                {"u_n = 1", "u_x = -1"},
+                                {"u = 1e-9", "u = 2e-9"},
+                                {"u = 300", "u - 300 - t"}}) {
     INFO(pair.second);
-    CHECK_REFUSED(make_dataset(heat_holding(pair.first, pair.second)), "ask for different values at x = 1");
+    CHECK_REFUSED(make_dataset(heat_holding(pair.first, pair.second)),
+                  "ask for different values at x = 1");
   }
-  for (const auto& pair : Pairs{{"u = 0", "u_xx = 1"}, {"u = x", "2*u = 2"}, {"u_n = 1", "u_x = 1"},
-                                {"u = 0", "u_n + u = 1"}, {"u = 0", "u = sin(pi*x)"}}) {
+  for (const auto& pair : Pairs{{"u = 0", "u_xx = 1"},
+                                {"u = x", "2*u = 2"},
+                                {"u_n = 1", "u_x = 1"},
+                                {"u = 0", "u_n + u = 1"},
+                                {"u = 0", "u = sin(pi*x)"}}) {
     INFO(pair.second);
     CHECK_NOTHROW(make_dataset(heat_holding(pair.first, pair.second)));
   }
@@ -156,7 +179,8 @@ TEST_CASE("What is allowed but suspect gets a note", "[problem]") {
       {R"({"conditions": [{"at": "boundary", "hold": "u = 0"}]})", "zero solves this problem"},
       {R"({"domain": {"time": [0, 1]}})", "time is treated as space"},
       {R"({"regions": {"hole": {"box": {"x": [0.4, 0.6]}}}})", "nothing uses the region 'hole'"},
-      {R"({"equations": [{"in": "x < 0.9", "hold": "u_t = u_xx"}]})", "no equation holds around x = 0.9"},
+      {R"({"equations": [{"in": "x < 0.9", "hold": "u_t = u_xx"}]})",
+       "no equation holds around x = 0.9"},
   }));
   check_holds(fmt::format("{}", fmt::join(make_dataset(heat_with(patch)).notes, "\n")), note);
 }

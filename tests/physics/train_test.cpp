@@ -8,7 +8,9 @@ namespace {
 struct Run : Prepared {
   explicit Run(const std::string& text, const Device& device = cpu_device(),
                const Observer& observer = {})
-      : Prepared(text), state(initial_state(pinn)), result(train(pinn, dataset, device, state, observer)) {}
+      : Prepared(text),
+        state(initial_state(pinn)),
+        result(train(pinn, dataset, device, state, observer)) {}
 
   TrainingState state;
   TrainingResult result;
@@ -45,8 +47,7 @@ TEST_CASE("An unknown is found from observations that are also the residual poin
   const Run run(
       decay_problem(folder, R"({"points": 0, "stages": [{"steps": 3000, "rate": 1e-2}]})"));
   CHECK_CLOSE(run.result.last.unknowns, Doubles{2}, 5e-3);
-  on_every_device(
-      agrees_with_tape(case_for(Prepared(decay_problem(folder, R"({"points": 0})")))));
+  on_every_device(agrees_with_tape(case_for(Prepared(decay_problem(folder, R"({"points": 0})")))));
 }
 
 constexpr const char* kStaged = R"({

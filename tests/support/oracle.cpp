@@ -6,7 +6,8 @@
 namespace locres {
 
 std::shared_ptr<Points> OraclePass::upload(const Device& device, int spare) const {
-  auto points = std::make_shared<Points>(device, columns, static_cast<int>(rows.size()) / columns + spare);
+  auto points =
+      std::make_shared<Points>(device, columns, static_cast<int>(rows.size()) / columns + spare);
   points->assign(rows);
   return points;
 }

@@ -1,7 +1,5 @@
 #include "tests/support/support.hpp"
 
-
-
 #include "engine/device.hpp"
 #include "kernels/cpu/backend.hpp"
 #include "kernels/cuda/module.hpp"

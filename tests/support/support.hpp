@@ -39,7 +39,8 @@ void check_holds(const std::string& text, const std::string& part);
 
 // A problem, ready to train.
 struct Prepared {
-  explicit Prepared(const Problem& problem) : dataset(make_dataset(problem)), pinn(problem, dataset.scales) {}
+  explicit Prepared(const Problem& problem)
+      : dataset(make_dataset(problem)), pinn(problem, dataset.scales) {}
   explicit Prepared(const std::string& text) : Prepared(parse_problem(text, "test.json")) {}
 
   Dataset dataset;
