@@ -54,6 +54,7 @@ endif()
 
 # Each folder depends only on those before it.
 add_subdirectory(kernels)
+add_compile_options($<$<CONFIG:Release>:-O1>) # the hot loops are in kernels/; this builds sooner
 add_subdirectory(engine)
 add_subdirectory(model)
 add_subdirectory(physics)

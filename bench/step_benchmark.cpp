@@ -1,15 +1,10 @@
 // One training step (loss, gradient and both Adams), as a share of the multiply-add peak.
 #include <benchmark/benchmark.h>
 
-#include <chrono>
-
-#include "engine/adam.hpp"
-#include "engine/device.hpp"
-#include "engine/fused.hpp"
+#include "bench/support.hpp"
 #include "experiments/problems.hpp"
 #include "experiments/setup.hpp"
 #include "kernels/cpu/simd.hpp"
-#include "physics/pinn.hpp"
 
 namespace locres {
 namespace {
@@ -17,7 +12,7 @@ namespace {
 // Only the matrix products that the plan really does, without their padding.
 double flops_of(const Plan& plan) {
   double multiply_adds = 0;
-  for (const auto& [program, batch] : plan.passes()) {
+  for (const auto& [program, batch] : plan.sweep().passes) {
     for (const TileOp& op : program.ops) {
       if (const auto* product = std::get_if<Product>(&op)) {
         multiply_adds += 1.0 * batch.capacity * product->streams * product->depth * product->width;
@@ -27,13 +22,6 @@ double flops_of(const Plan& plan) {
     }
   }
   return 2 * multiply_adds;
-}
-
-template <class Work>
-double seconds_of(Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 // On all cores. The best of several tries, since noise only ever slows one down.
@@ -55,25 +43,16 @@ void step(benchmark::State& state, const char* problem, Precision precision,
   ProblemFile file("benchmark", problem);
   TrainFlags flags;
   flags.sets = changes;
-  const Problem parsed = configure(file, flags);
-  const Dataset dataset = make_dataset(parsed);
-  const Pinn pinn(parsed, dataset.scales);
   const Device device = open_device("auto").device;
-  std::vector<Loss::Pass> passes;
-  for (const PointSet& set : dataset.sets) passes.push_back(pinn.pass(set, set.upload(device)));
-  const Tensor parameters =
-      pinn.upload(pinn.model().parameters.initial_values(0), device, precision);
-  FusedLoss loss(pinn.model(), pinn.loss(passes), parameters);
-  Adam adam(parameters, {.rate = 1e-4, .second_from = pinn.first_weighting_parameter()});
+  TrainingStep step(configure(file, flags), device, precision);
 
   const double seconds = seconds_of([&] {
     for ([[maybe_unused]] const auto iteration : state) {
-      loss.run();
-      adam.step(loss.gradient());
+      step.run();
       device->wait();
     }
   });
-  const double flops = flops_of(loss.plan()),
+  const double flops = flops_of(step.loss().plan()),
                rate = flops * static_cast<double>(state.iterations()) / seconds;
   state.SetLabel(device->description());
   state.counters["GFLOP"] = flops / 1e9;
@@ -106,6 +85,7 @@ const Changes kNarrow{"model.width=20", "model.blocks=2", "model.centres=8"};
 
 BENCHMARK_CAPTURE(step, ekdv, kEkdvProblem, f32, Changes{})->Apply(in_milliseconds);
 BENCHMARK_CAPTURE(step, ekdv_f64, kEkdvProblem, f64, Changes{})->Apply(in_milliseconds);
+BENCHMARK_CAPTURE(step, wake, kWakeProblem, f32, Changes{})->Apply(in_milliseconds);
 BENCHMARK_CAPTURE(step, burgers, kBurgersLike, f32, Changes{})->Apply(in_milliseconds);
 BENCHMARK_CAPTURE(step, burgers_100k_points, kBurgersLike, f32, Changes{"training.points=1e5"})
     ->Apply(in_milliseconds);

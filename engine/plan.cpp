@@ -51,7 +51,7 @@ void Plan::add_pass(std::shared_ptr<const Points> points, const Equations& equat
     batch.outputs = static_cast<double*>(outputs.data());
     batch.output_count = outputs.shape().columns;
   }
-  passes_.push_back({writer.finish(), batch});
+  sweep_.passes.push_back({writer.finish(), batch});
   points_.push_back(std::move(points));
 }
 
@@ -65,10 +65,9 @@ Job Plan::prepare_sweep(bool gradient_per_point) {
   for (const Packing::Entry& entry : uniforms_.entries()) {
     packing.push_back({entry.view(uniform_values_), entry.var});
   }
-  return in_sequence(
-      replay(packing),
-      device->prepare({tape_.precision(), passes_, uniform_values_.data(), sweep_gradient_.data(),
-                       gradient_.size(), gradient_per_point}));
+  sweep_ = {tape_.precision(),      sweep_.passes,    uniform_values_.data(),
+            sweep_gradient_.data(), gradient_.size(), gradient_per_point};
+  return in_sequence(replay(packing), device->prepare(sweep_));
 }
 
 std::vector<Seed> Plan::seeds(const Tensor& row) {

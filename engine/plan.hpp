@@ -45,7 +45,7 @@ class Plan {
   // A job that computes each Var, after those of earlier jobs, and copies it to its tensor.
   Job replay(const std::vector<Assignment>& assignments);
 
-  const std::vector<Sweep::Pass>& passes() const { return passes_; }
+  const Sweep& sweep() const { return sweep_; }
 
  private:
   Model model_;
@@ -53,7 +53,7 @@ class Plan {
   Weights weights_;
   Packing uniforms_, gradient_;
   Tensor uniform_values_, sweep_gradient_;
-  std::vector<Sweep::Pass> passes_;
+  Sweep sweep_;
   std::vector<std::shared_ptr<const Points>> points_;
 };
 

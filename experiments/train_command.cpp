@@ -31,7 +31,8 @@ void describe(const Pinn& pinn, const Dataset& dataset, const DeviceFlags& flags
     tell(flags, fmt::format("unit: {} in {}", name, unit));
   for (std::size_t v = 0; v < dataset.scales.size() && problem.scales_variables; ++v) {
     const auto [offset, spread] = dataset.scales[v];
-    tell(flags, fmt::format("scale: {} around {:.3g}{}", problem.variables[v].name, offset,
+    tell(flags, fmt::format("scale: {} around {:.3g}{}", problem.variables[v].name,
+                            std::abs(offset) < 1e-9 * spread ? 0 : offset,
                             spread > 0 ? fmt::format(" ± {:.2g}", spread) : ""));
   }
   for (const std::string& note : dataset.notes) fmt::print(stderr, "note: {}\n", note);

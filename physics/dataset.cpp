@@ -12,12 +12,6 @@ namespace {
 
 constexpr std::size_t kObservationsToProbe = 4096;
 
-std::vector<Point> points_of(const std::vector<Site>& sites) {
-  std::vector<Point> points;
-  for (const Site& site : sites) points.push_back(site.point);
-  return points;
-}
-
 // Each sample carries, for each quantity, its value and whether that was observed.
 std::vector<double> batch_rows(const Samples& samples, const PointLayout& layout, int size,
                                std::uint64_t round) {

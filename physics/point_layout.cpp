@@ -56,8 +56,7 @@ void PointLayout::require_tables_cover_place() const {
 std::vector<double> PointLayout::sample(int count, Sampler sampler, Random random) const {
   std::vector<double> rows;
   rows.reserve(Shape{place_.dimension() > 0 ? count : 0, columns_}.size());
-  place_.sample(count, sampler, random,
-                [&](const Site& site, const Patch&) { append(site.point, rows); });
+  place_.sample(count, sampler, random, [&](const Site& site) { append(site.point, rows); });
   return rows;
 }
 

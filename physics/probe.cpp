@@ -37,6 +37,15 @@ std::vector<double> rows_for(const Problem& problem, const PointLayout& layout,
 
 }  // namespace
 
+double distance(const std::vector<double>& a, const std::vector<double>& b) {
+  double squares = 0, count = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const double gap = a[i] - (b.empty() ? 0 : b[i]);
+    if (!std::isnan(gap)) squares += gap * gap, ++count;
+  }
+  return std::sqrt(squares / count);
+}
+
 Probe::Probe(const Problem& problem, const Expression& residual, const Place& place,
              std::span<const Point> points, std::span<const double> targets)
     : variables_(residual->variables), points_(static_cast<int>(points.size())) {

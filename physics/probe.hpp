@@ -33,4 +33,7 @@ class Probe {
   std::shared_ptr<FusedValues> values_;
 };
 
+// The root mean square of a − b, over the rows where that is a number.
+double distance(const std::vector<double>& a, const std::vector<double>& b = {});
+
 }  // namespace locres

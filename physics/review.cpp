@@ -74,8 +74,11 @@ void compare(const Condition& first, const Condition& second, const Problem& pro
 
 class Reviewer {
  public:
-  explicit Reviewer(const Problem& problem)
-      : problem_(problem), domain_(problem.domain), slack_(domain_.slack(Place::kRounding)) {
+  Reviewer(const Problem& problem, const std::vector<Scale>& scales)
+      : problem_(problem),
+        scales_(scales),
+        domain_(problem.domain),
+        slack_(domain_.slack(Place::kRounding)) {
     for (const Variable& variable : problem.variables) {
       if (variable.kind == Variable::field) periodic_ &= variable.periodic;
     }
@@ -129,16 +132,32 @@ class Reviewer {
     return at == domain_.sides[patch.across].lower || at == domain_.sides[patch.across].upper;
   }
 
+  // How much an expression depends on the fields there.
+  double response(const Expression& expression, const std::vector<Site>& sites) const {
+    const Probe probe(problem_, expression, problem_.interior, points_of(sites));
+    return distance(probe(scales_), probe(at_rest(problem_, scales_)));
+  }
+
+  bool has_hard_constraint(const std::vector<Site>& sites) const {
+    return std::ranges::any_of(problem_.lets, [&](const Quantity& let) {
+      const Expression& e = let.expression;
+      return !e->is_known() && e->order == 0 && (e->tables | e->normal_axes) == 0 &&
+             response(e, sites) < 1e-9 * response(e, problem_.interior.survey(64));
+    });
+  }
+
   void add_if_bare(const std::string& name, const std::vector<Site>& sites,
                    std::vector<std::string>& bare) const {
     const auto count = std::ranges::count_if(sites, [&](const Site& site) {
       return std::ranges::none_of(
           held_, [&](const Place* place) { return place->locate(site.point, slack_).has_value(); });
     });
-    if (count > 0) bare.push_back(count < std::ssize(sites) ? "part of " + name : name);
+    if (count == 0 || has_hard_constraint(sites)) return;
+    bare.push_back(count < std::ssize(sites) ? "part of " + name : name);
   }
 
   const Problem& problem_;
+  const std::vector<Scale>& scales_;
   const Box& domain_;
   Point slack_;
   Mask periodic_ = ~Mask{0};  // in every field
@@ -166,7 +185,7 @@ void require_no_conflict(const Problem& problem, const std::vector<Scale>& scale
 std::vector<std::string> review(const Problem& problem, const std::vector<Clue>& clues,
                                 const std::vector<Scale>& scales) {
   std::vector<std::string> notes;
-  const Reviewer reviewer(problem);
+  const Reviewer reviewer(problem, scales);
   reviewer.check_time(notes);
   reviewer.check_edges(notes);
   reviewer.check_equations(notes);

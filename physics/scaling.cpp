@@ -11,16 +11,6 @@ using Values = std::vector<double>;
 // One size is rounding error beside another if it is under this share of it.
 constexpr double kNegligible = 1e-10;
 
-// The root mean square of a − b, over the rows where that is a number.
-double distance(const Values& a, const Values& b = {}) {
-  double squares = 0, count = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    const double gap = a[i] - (b.empty() ? 0 : b[i]);
-    if (!std::isnan(gap)) squares += gap * gap, ++count;
-  }
-  return std::sqrt(squares / count);
-}
-
 bool is_size(double size) { return size > 0 && std::isfinite(size); }
 
 class Estimator {

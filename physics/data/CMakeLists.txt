@@ -10,3 +10,4 @@ target_link_libraries(locres_data
   PUBLIC locres_engine
   PRIVATE Boost::headers FastFloat::fast_float nlohmann_json::nlohmann_json PkgConfig::libzip
           PkgConfig::matio ZLIB::ZLIB)
+target_compile_options(locres_data PRIVATE $<$<CONFIG:Release>:-O2>)

@@ -9,9 +9,6 @@
 namespace locres {
 namespace {
 
-// A place is empty, for our purposes, if this many candidates in a row miss it.
-constexpr int kPatience = 100'000;
-
 // A surface is an edge of a solid where just one of its two sides is inside, and that side tells
 // which way is out. So normals are right on holes, and buried surfaces drop out.
 std::optional<Site> site_on(const Patch& surface, const Solid& region, const Solid& shape,
@@ -39,6 +36,12 @@ bool are_parallel(const Point& a, const Point& b) {
 }
 
 }  // namespace
+
+std::vector<Point> points_of(const std::vector<Site>& sites) {
+  std::vector<Point> points;
+  for (const Site& site : sites) points.push_back(site.point);
+  return points;
+}
 
 Place::Place(Box box, std::vector<Patch> patches, Locator locate)
     : box_(std::move(box)), patches_(std::move(patches)), locate_(std::move(locate)) {
@@ -141,7 +144,8 @@ std::optional<double> Place::pin(int axis) const {
   return std::ranges::all_of(patches_, holds) ? std::optional(value) : std::nullopt;
 }
 
-void Place::sample(int count, Sampler sampler, Random random, const Visitor& visit) const {
+bool Place::draw(int count, Sampler sampler, Random random, int patience,
+                 const Visitor& visit) const {
   const Point slack = box_.slack(kRounding);
   // Where patches overlap, the first has the point, or it would be drawn twice as often.
   const auto offer = [&](std::size_t index, const Point& unit) {
@@ -149,12 +153,12 @@ void Place::sample(int count, Sampler sampler, Random random, const Visitor& vis
     const auto has_it = [&](const Patch& patch) { return patch.snap(point, slack).has_value(); };
     const std::optional<Site> site = locate_(point, slack);
     if (!site || std::ranges::any_of(std::span(patches_).first(index), has_it)) return false;
-    visit(*site, patches_[index]);
+    visit(*site);
     return true;
   };
   if (dimension() == 0) {
     for (std::size_t i = 0; i < patches_.size() && count > 0; ++i) offer(i, {});
-    return;
+    return true;
   }
 
   std::vector<double> ends;  // of each patch's stretch of the total measure
@@ -162,7 +166,7 @@ void Place::sample(int count, Sampler sampler, Random random, const Visitor& vis
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   std::vector<std::function<Point()>> units(patches_.size());
   double spot = patches_.size() > 1 ? random.uniform() : 0;
-  for (int found = 0, misses = 0; found < count && (found > 0 || misses < kPatience);) {
+  for (int found = 0, misses = 0; found < count;) {
     // Steps of the golden ratio share the draws among the patches more evenly than chance would.
     spot += std::numbers::phi - (spot + std::numbers::phi >= 2 ? 2 : 1);
     const std::size_t i = std::ranges::lower_bound(ends, spot * ends.back()) - ends.begin();
@@ -171,14 +175,24 @@ void Place::sample(int count, Sampler sampler, Random random, const Visitor& vis
       units[i] = unit_points(sampler, box_.dimensions(), std::max(share, 1), random);
     }
     misses = offer(i, units[i]()) ? (++found, 0) : misses + 1;
-    if (misses > 100 * kPatience) throw InputError("this place is too thin to draw points in");
+    if (misses > patience) return false;
+  }
+  return true;
+}
+
+void Place::sample(int count, Sampler sampler, Random random, const Visitor& visit) const {
+  if (!draw(count, sampler, random, 10'000'000, visit)) {
+    throw InputError("this place is too thin to draw points in");
   }
 }
 
 std::vector<Site> Place::survey(int count) const {
+  constexpr int fewest = 4, patience = 20'000;
   std::vector<Site> sites;
-  sample(count, Sampler::sobol, Random(0, "survey"),
-         [&](const Site& site, const Patch&) { sites.push_back(site); });
+  draw(std::max(count, fewest), Sampler::sobol, Random(0, "survey"), patience,
+       [&](const Site& site) { sites.push_back(site); });
+  if (dimension() > 0)
+    sites.resize(sites.size() < fewest ? 0 : std::min<std::size_t>(sites.size(), count));
   return sites;
 }
 

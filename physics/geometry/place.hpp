@@ -15,10 +15,12 @@ struct Site {
   bool on_boundary = false;
 };
 
+std::vector<Point> points_of(const std::vector<Site>& sites);
+
 class Place {
  public:
   using Test = std::function<bool(const Site&, const Point& slack)>;
-  using Visitor = std::function<void(const Site&, const Patch&)>;
+  using Visitor = std::function<void(const Site&)>;
 
   Place() = default;
 
@@ -43,18 +45,21 @@ class Place {
     return locate_(point, slack);
   }
 
-  // Visits `count` sites; or each once, if the place is only some points; or none, if it is empty.
+  // Visits `count` sites, or each once if the place is only some points. It must not be empty.
   void sample(int count, Sampler sampler, Random random, const Visitor& visit) const;
-  // Up to `count` sites, always the same, to learn what the place is like.
+  // The same, but always the same sites, to learn what the place is like. There are none if it is
+  // empty, or fills under about a ten-thousandth of its patches, as where two edges just touch.
   std::vector<Site> survey(int count = 256) const;
 
   // The rounding of points that were computed, not read.
-  static constexpr double kRounding = 1e-10;
+  static constexpr double kRounding = 1e-11;
 
  private:
   using Locator = std::function<std::optional<Site>(const Point&, const Point& slack)>;
 
   Place(Box box, std::vector<Patch> patches, Locator locate);
+  // Gives up, and returns false, after `patience` misses in a row.
+  bool draw(int count, Sampler sampler, Random random, int patience, const Visitor& visit) const;
 
   Box box_;
   std::vector<Patch> patches_;  // all of one dimension

@@ -23,7 +23,7 @@ std::vector<Op> ops_of(const Prepared& problem) {
   const FusedLoss loss(test.model, test.loss_on(cpu_device()),
                        test.parameters_on(cpu_device(), Precision::f32));
   std::vector<Op> found;
-  for (const TileOp& op : loss.plan().passes().front().program.ops) {
+  for (const TileOp& op : loss.plan().sweep().passes.front().program.ops) {
     if (std::holds_alternative<Op>(op)) found.push_back(std::get<Op>(op));
   }
   return found;

@@ -1,21 +1,18 @@
-"""The programs, as a user runs them. LOCRES_BUILD names the build folder."""
+"""The programs, as a user runs them."""
 
-import csv
 import importlib.util
-import io
 import json
 import math
 import os
 import pty
 import shutil
 import signal
-import subprocess
-import tempfile
 import time
 import unittest
 from pathlib import Path
 
-BUILD = Path(os.environ["LOCRES_BUILD"]).resolve()
+from harness import BUILD, ProgramTest, rows
+
 STORED_RUNS = Path(__file__).resolve().parent / "stored_runs"
 EMULATED = {**os.environ, "LD_LIBRARY_PATH": str(BUILD / "emulated_gpu")}
 NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
@@ -33,38 +30,11 @@ DECAY = """{
 }"""
 
 
-def rows(text):
-    return list(csv.DictReader(io.StringIO(text)))
-
-
-class Programs(unittest.TestCase):
+class Programs(ProgramTest):
     def setUp(self):
-        self.folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, self.folder)
+        super().setUp()
         (self.folder / "decay.json").write_text(DECAY)
         (self.folder / "points.csv").write_text("t\n0.25\n0.5\n")
-
-    def start(self, line, **options):
-        program, *arguments = line.split()
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        return subprocess.Popen(
-            [BUILD / "bin" / program, *arguments], cwd=self.folder, text=True, **options
-        )
-
-    def call(self, line, status=0, **options):
-        process = self.start(line, **options)
-        out, err = process.communicate(timeout=300)
-        self.assertEqual(process.returncode, status, err)
-        return out, err
-
-    def text(self, name):
-        return (self.folder / name).read_text()
-
-    def summary(self, run):
-        return json.loads(self.text(f"{run}/summary.json"))
-
-    def weights(self, run):
-        return (self.folder / run / "model.safetensors").read_bytes()
 
     def test_train_then_predict(self):
         out, err = self.call("locres train decay.json --out run")
@@ -153,7 +123,7 @@ class Programs(unittest.TestCase):
 
     def test_a_diverged_run_fails(self):
         out, err = self.call(
-            "locres train decay.json --out run --set equations.0=log(u-9)+k", status=1
+            "locres train decay.json --out run --set equations.0=log(-1-u^2)+k", status=1
         )
         self.assertIn("not finite", err)
         self.assertEqual((out, self.summary("run")["stop_reason"]), ("", "diverged"))
@@ -194,7 +164,10 @@ class Programs(unittest.TestCase):
             "FAILED", self.call("locres check decay.json --device cuda", env=EMULATED)[0]
         )
         # Float32 cannot hold this.
-        out, _ = self.call("locres check decay.json --set equations.0=1e30*u_t+k*u", status=1)
+        out, _ = self.call(
+            "locres check decay.json --set equations.0=1e30*u_t+k*u --set scaling.equations=false",
+            status=1,
+        )
         self.assertRegex(out, r"f32 .* FAILED")
 
     def test_burgers_refines_and_its_folder_can_move(self):
@@ -224,11 +197,14 @@ class Programs(unittest.TestCase):
         self.assertTrue(runs)
         for run in runs:
             shutil.copytree(run, self.folder / run.name)
-            out, _ = self.call(f"locres predict {run.name} --points {run.name}/prediction.csv")
+            out, _ = self.call(
+                f"locres predict {run.name} --points {run.name}/prediction.csv --what u,v"
+            )
             for now, then in zip(
                 rows(out), rows(self.text(f"{run.name}/prediction.csv")), strict=True
             ):
-                self.assertAlmostEqual(float(now["u"]), float(then["u"]), places=5)
+                for name in ("u", "v"):
+                    self.assertAlmostEqual(float(now[name]), float(then[name]), places=5)
 
     @unittest.skipUnless(
         importlib.util.find_spec("safetensors"), "needs: pip install numpy safetensors"
@@ -256,6 +232,8 @@ class Programs(unittest.TestCase):
             )
         )
         u = linear("output", h + linear("blocks.0.linear2", np.tanh(linear("blocks.0.linear1", h))))
+        offset, spread = w["scaling.variables"][0]
+        u = offset + spread * u
         out, _ = self.call("locres predict run --points points.csv")
         np.testing.assert_allclose([float(row["u"]) for row in rows(out)], u[:, 0], rtol=1e-12)
 

@@ -23,8 +23,7 @@ Problem shaped(const std::string& shape, const std::string& at = "boundary",
 
 std::vector<Site> draw(const Place& place, int count, Sampler sampler = Sampler::sobol) {
   std::vector<Site> sites;
-  place.sample(count, sampler, Random(1, "test"),
-               [&](const Site& site, const Patch&) { sites.push_back(site); });
+  place.sample(count, sampler, Random(1, "test"), [&](const Site& site) { sites.push_back(site); });
   return sites;
 }
 

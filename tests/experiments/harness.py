@@ -1,0 +1,46 @@
+"""Runs the programs in a folder of their own. LOCRES_BUILD names the build folder."""
+
+import csv
+import io
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ["LOCRES_BUILD"]).resolve()
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+class ProgramTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+
+    def start(self, line, **options):
+        program, *arguments = line.split()
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return subprocess.Popen(
+            [BUILD / "bin" / program, *arguments], cwd=self.folder, text=True, **options
+        )
+
+    def call(self, line, status=0, **options):
+        process = self.start(line, **options)
+        out, err = process.communicate(timeout=300)
+        self.assertEqual(process.returncode, status, err)
+        return out, err
+
+    def text(self, name):
+        return (self.folder / name).read_text()
+
+    def summary(self, run):
+        return json.loads(self.text(f"{run}/summary.json"))
+
+    def weights(self, run):
+        return (self.folder / run / "model.safetensors").read_bytes()
