@@ -26,6 +26,7 @@ set(tags architectures data emulator features geometry golden gpu model parser p
   public_data top_m train vector_math)
 foreach(tag ${tags})
   add_test(NAME ${tag} COMMAND locres-tests [${tag}])
+  set_tests_properties(${tag} PROPERTIES FAIL_REGULAR_EXPRESSION "No test")
   string(APPEND the_rest ~[${tag}])
 endforeach()
 add_test(NAME tape_and_the_rest COMMAND locres-tests ${the_rest})

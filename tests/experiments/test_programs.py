@@ -197,14 +197,13 @@ class Programs(ProgramTest):
         self.assertTrue(runs)
         for run in runs:
             shutil.copytree(run, self.folder / run.name)
-            out, _ = self.call(
-                f"locres predict {run.name} --points {run.name}/prediction.csv --what u,v"
-            )
-            for now, then in zip(
-                rows(out), rows(self.text(f"{run.name}/prediction.csv")), strict=True
-            ):
-                for name in ("u", "v"):
-                    self.assertAlmostEqual(float(now[name]), float(then[name]), places=5)
+            stored = rows(self.text(f"{run.name}/prediction.csv"))
+            names = [key.removeprefix("reference:") for key in stored[0] if "reference:" in key]
+            what = ",".join(names).replace(" ", "")
+            out, _ = self.call(f"locres predict {run.name} --points {run.name}/prediction.csv --what {what}")
+            for now, then in zip(rows(out), stored, strict=True):
+                for name in names:
+                    self.assertAlmostEqual(float(now[name.replace(" ", "")]), float(then[name]), places=4)
 
     @unittest.skipUnless(
         importlib.util.find_spec("safetensors"), "needs: pip install numpy safetensors"

@@ -18,7 +18,8 @@ Prepared small(const Path& file) {
 TEST_CASE("Every feature agrees with the tape", "[features]") {
   int count = 0;
   for (const Path& folder : {kFeatures, kFeatures / "../../experiments/gallery"}) {
-    for (const Path file : std::filesystem::directory_iterator(folder)) {
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+ const Path& file = entry.path();
       if (file.extension() != ".json" || file.stem() == "cylinder") continue;  // it needs data
       INFO(file);
       on_every_device(agrees_with_tape(case_for(small(file), 7)));
