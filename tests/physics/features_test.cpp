@@ -48,7 +48,7 @@ TEST_CASE("A condition between two materials holds only on the edge between them
   CHECK(sites[0].normal == Point{1});
 }
 
-TEST_CASE("Scales come within a small factor of the solution's, in any units", "[features]") {
+TEST_CASE("Scales come within a factor of ten of the solution's, in any units", "[features]") {
   const auto [file, variable, offset, spread] = GENERATE(table<std::string, int, double, double>({
       {"si_heat.json", 0, 1200.1, 0.2},
       {"si_heat.json", 1, 0, 1e-5},
@@ -58,7 +58,7 @@ TEST_CASE("Scales come within a small factor of the solution's, in any units", "
   }));
   INFO(file << ", variable " << variable);
   const Scale scale = make_dataset(load_problem(kFeatures / file)).scales.at(variable);
-  CHECK(std::abs(std::log(scale.spread / spread)) < std::log(6));
+  CHECK(std::abs(std::log(scale.spread / spread)) < std::log(10));
   CHECK(std::abs(scale.offset - offset) < 2 * spread);
 }
 

@@ -145,7 +145,8 @@ TEST_CASE("Noise is a share of the clean values' deviation", "[problem]") {
 
 Problem heat_holding(const std::string& everywhere, const std::string& on_the_right) {
   return heat_with(fmt::format(
-      R"({{"conditions": [{{"at": "boundary", "hold": "{}"}}, {{"at": "x = 1, t > 0.5", "hold": "{}"}}]}})",
+      R"({{"conditions": [{{"at": "boundary", "hold": "{}"}}, {{"at": "x = 1, t > 0.5", "hold": "{}"}},
+                         {{"at": "t = 0", "hold": "u = 1e-9*x"}}]}})",
       everywhere, on_the_right));
 }
 
