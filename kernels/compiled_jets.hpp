@@ -30,7 +30,7 @@ struct CompiledJet {
   template <JetTerm Term, class Body>
   LOCRES_RULE static void with_term(Body body) {
     constexpr JetTerm term = Term;
-    body(term);
+    body(term, term.order);
   }
 };
 

@@ -42,30 +42,30 @@ struct JetTable {
   const JetTerm* terms = nullptr;
   int term_count = 0;
 
+  // Calls body(term, order). The common orders go as constants, so that the loops over them unroll.
   template <class Body>
   LOCRES_RULE void for_each_term(Body body) const {
-    for (int i = 0; i < term_count; ++i) body(terms[i]);
+    for (const JetTerm* term = terms; term != terms + term_count; ++term) {
+      switch (term->order) {
+        case 2: body(*term, 2); break;
+        case 3: body(*term, 3); break;
+        case 4: body(*term, 4); break;
+        default: body(*term, term->order);
+      }
+    }
   }
 };
-
-// Π z[factor], leaving out the factor at position `skip`.
-template <class V>
-LOCRES_RULE V times_factors(V product, const JetTerm& term, const V* z, int skip = -1) {
-  for (int i = 0; i < term.order; ++i) {
-    if (i != skip) product = product * z[term.factors[i]];
-  }
-  return product;
-}
 
 // f holds the function's derivatives at z[0], up to the table's order.
 template <class Table, class V>
 LOCRES_RULE void push_jet(const Table& table, const V* f, const V* c, const V* z, V* y) {
   y[0] = f[0];
   for (int s = 1; s < table.streams; ++s) y[s] = f[1] * z[s];
-  table.for_each_term([&](const JetTerm& term) LOCRES_INLINE {
-    V scale = V(term.count) * f[term.order];
-    if (term.coefficient >= 0) scale = scale * c[term.coefficient];
-    y[term.stream] = y[term.stream] + times_factors(scale, term, z);
+  table.for_each_term([&](const JetTerm& term, int order) LOCRES_INLINE {
+    V product = V(term.count) * f[order];
+    if (term.coefficient >= 0) product = product * c[term.coefficient];
+    for (int i = 0; i < order; ++i) product = product * z[term.factors[i]];
+    y[term.stream] = y[term.stream] + product;
   });
 }
 
@@ -73,23 +73,30 @@ LOCRES_RULE void push_jet(const Table& table, const V* f, const V* c, const V* z
 template <class Table, class V>
 LOCRES_RULE void pull_jet(const Table& table, const V* f, const V* c, const V* z, const V* dy,
                           V* dz, V* dc) {
-  dz[0] = dy[0] * f[1];
+  V d_value = dy[0] * f[1];
   for (int s = 1; s < table.streams; ++s) {
     dz[s] = dy[s] * f[1];
-    dz[0] = dz[0] + dy[s] * z[s] * f[2];
+    d_value = d_value + dy[s] * z[s] * f[2];
   }
   for (int i = 0; i < table.coefficients; ++i) dc[i] = V(0);
-  table.for_each_term([&](const JetTerm& term) LOCRES_INLINE {
-    V seed = V(term.count) * dy[term.stream];
+  table.for_each_term([&](const JetTerm& term, int order) LOCRES_INLINE {
+    // A factor's adjoint is the product of those before it and those after it.
+    V before[kMaxOrder + 1];
+    before[0] = V(term.count) * dy[term.stream];
+    for (int i = 0; i < order; ++i) before[i + 1] = before[i] * z[term.factors[i]];
+    V after = f[order], slope = f[order + 1];
     if (term.coefficient >= 0) {
-      dc[term.coefficient] = dc[term.coefficient] + times_factors(seed * f[term.order], term, z);
-      seed = seed * c[term.coefficient];
+      dc[term.coefficient] = dc[term.coefficient] + before[order] * after;
+      after = after * c[term.coefficient];
+      slope = slope * c[term.coefficient];
     }
-    dz[0] = dz[0] + times_factors(seed * f[term.order + 1], term, z);
-    for (int i = 0; i < term.order; ++i) {
-      dz[term.factors[i]] = dz[term.factors[i]] + times_factors(seed * f[term.order], term, z, i);
+    d_value = d_value + before[order] * slope;
+    for (int i = order - 1; i >= 0; --i) {
+      dz[term.factors[i]] = dz[term.factors[i]] + before[i] * after;
+      after = after * z[term.factors[i]];
     }
   });
+  dz[0] = d_value;
 }
 
 }  // namespace locres

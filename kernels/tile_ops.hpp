@@ -20,6 +20,16 @@ LOCRES_RULE void with_activation(Function function, Body body) {
   });
 }
 
+// Chooses the function at each call, so that the code around the call is compiled only once.
+struct AnyActivation {
+  Function function;
+
+  template <class V>
+  LOCRES_RULE void series(V x, int order, V* f) const {
+    with_activation(function, [&](auto chosen) LOCRES_INLINE { chosen.series(x, order, f); });
+  }
+};
+
 template <class Team>
 struct TileOps {
   using T = typename Team::Scalar;
@@ -161,7 +171,7 @@ struct TileOps {
     } else {
       JetTable table = op.table;
       table.terms = tile.jet_terms + op.first_term;
-      with_activation(op.function, [&](auto function) LOCRES_INLINE { body(function, table); });
+      body(AnyActivation{op.function}, table);
     }
   }
 

@@ -2,8 +2,7 @@
 //
 //            b: a few vectors ─▶ ┌───┬───┐
 //     a: one scalar per row,     ├───┼───┤   A block of the result stays in registers while k runs
-//     broadcast to all lanes ─▶  ├───┼───┤   over the depth: every load feeds several
-//     multiply-adds.
+//     broadcast to all lanes ─▶  ├───┼───┤   over the depth, so every load feeds several products.
 //                                └───┴───┘
 #pragma once
 
@@ -31,8 +30,9 @@ struct Gemm {
 inline constexpr bool kHas32Registers = HWY_ARCH_ARM_A64 || HWY_MAX_BYTES >= 64;
 inline constexpr int kAccumulators = kHas32Registers ? 24 : 12;
 
+// Out of line, and with few live addresses: otherwise GCC spills vectors inside the loop over k.
 template <bool TransposeA, int Rows, int Vectors, class T>
-LOCRES_RULE void gemm_block(const Gemm<T>& g, int row, int column) {
+HWY_NOINLINE void gemm_block(const Gemm<T>& g, int row, int column) {
   using V = Pack<T>;
   const std::ptrdiff_t row_step = TransposeA ? 1 : g.a_pitch;
   const std::ptrdiff_t depth_step = TransposeA ? g.a_pitch : 1;
@@ -43,7 +43,7 @@ LOCRES_RULE void gemm_block(const Gemm<T>& g, int row, int column) {
 #pragma GCC unroll 24
   for (int i = 0; i < Rows * Vectors; ++i) sum[i / Vectors][i % Vectors] = V(0);
 
-#pragma GCC unroll 2
+#pragma GCC unroll 1
   for (int k = g.depth; k > 0; --k, a += depth_step, b += g.b_pitch) {
     V right[Vectors];
 #pragma GCC unroll 4
@@ -56,23 +56,28 @@ LOCRES_RULE void gemm_block(const Gemm<T>& g, int row, int column) {
     }
   }
 
+  const auto for_each_sum = [&](auto* at, std::ptrdiff_t pitch, int rows, auto body) LOCRES_INLINE {
 #pragma GCC unroll 8
-  for (int i = 0; i < Rows; ++i) {
-    const std::ptrdiff_t start = std::ptrdiff_t{row + i} * g.out_pitch + column;
+    for (int i = 0; i < Rows; ++i, at += pitch) {
+      if (i == rows) break;
 #pragma GCC unroll 4
-    for (int j = 0; j < Vectors; ++j) {
-      const int lane = j * V::lanes;
-      V result = sum[i][j];
-      if (g.addend) result = multiply_add(V(g.factor), V::load(g.addend + start + lane), result);
-      if (row + i < g.bias_rows) result = result + V::load(g.bias + column + lane);
-      result.store(g.out + start + lane);
+      for (int j = 0; j < Vectors; ++j) body(sum[i][j], at + j * V::lanes);
     }
+  };
+  const std::ptrdiff_t start = std::ptrdiff_t{row} * g.out_pitch + column;
+  if (g.addend) {
+    const V factor(g.factor);
+    for_each_sum(g.addend + start, g.out_pitch, Rows, [&](V& s, const T* at) LOCRES_INLINE { s = multiply_add(factor, V::load(at), s); });
   }
+  if (row < g.bias_rows) {
+    for_each_sum(g.bias + column, 0, g.bias_rows - row, [](V& s, const T* at) LOCRES_INLINE { s = s + V::load(at); });
+  }
+  for_each_sum(g.out + start, g.out_pitch, Rows, [](V& s, T* at) LOCRES_INLINE { s.store(at); });
 }
 
 // Covers the rows from `row` on with blocks of `Rows`, and what is left with smaller ones.
 template <bool TransposeA, int Rows, int Vectors, class T>
-void gemm_panel(const Gemm<T> g, int row, int column) {
+void gemm_panel(const Gemm<T>& g, int row, int column) {
   // A block of one or two rows has too few sums to hide latency: 6 + 2 is done as 4 + 4.
   const auto leaves_sliver = [&] { return Rows == 6 && g.rows - row == 8; };
   for (; row + Rows <= g.rows && !leaves_sliver(); row += Rows) {
