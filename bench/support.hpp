@@ -24,10 +24,7 @@ class TrainingStep {
         loss_(pinn_.model(), make_loss(), parameters_),
         adam_(parameters_, {.rate = 1e-4, .second_from = pinn_.first_weighting_parameter()}) {}
 
-  void run() {
-    loss_.run();
-    adam_.step(loss_.gradient());
-  }
+  void run() { step_(); }
   const FusedLoss& loss() const { return loss_; }
   const Device& device() const { return parameters_.device(); }
 
@@ -44,6 +41,7 @@ class TrainingStep {
   Tensor parameters_;
   FusedLoss loss_;
   Adam adam_;
+  Job step_ = loss_.followed_by([this] { adam_.step(loss_.gradient()); });
 };
 
 class ScratchFolder {

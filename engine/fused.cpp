@@ -50,15 +50,31 @@ FusedLoss::FusedLoss(const Model& model, Loss loss, const Tensor& parameters)
   pull_back_ = plan_.replay(results);
 }
 
-void FusedLoss::run() {
+void FusedLoss::refresh_counts() {
   bool counts_changed = false;
   for (std::size_t i = 0; i < counts_.size(); ++i) {
     const int count = loss_.passes[i].points->count();
     counts_changed |= std::exchange(counts_[i], count) != count;
   }
   if (counts_changed) inverse_counts_.assign(loss_.inverse_counts());
+}
+
+void FusedLoss::run() {
+  refresh_counts();
   sweep_();
   pull_back_();
+}
+
+Job FusedLoss::followed_by(Job update) {
+  const Job step = gradient_.device()->replayable([this, update = std::move(update)] {
+    sweep_();
+    pull_back_();
+    update();
+  });
+  return [this, step] {
+    refresh_counts();
+    step();
+  };
 }
 
 LossValue FusedLoss::value() const {

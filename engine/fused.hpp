@@ -12,11 +12,15 @@ class FusedLoss {
   FusedLoss(const Model& model, Loss loss, const Tensor& parameters);
 
   void run();  // allocates nothing and does not wait for the device
+  // `run` and then `update`, as one job, which a GPU replays as one graph.
+  Job followed_by(Job update);
   const Tensor& gradient() const { return gradient_; }
   LossValue value() const;
   const Plan& plan() const { return plan_; }
 
  private:
+  void refresh_counts();
+
   Loss loss_;
   Plan plan_;
   std::vector<int> counts_;  // of each pass, when `inverse_counts_` was last set

@@ -20,25 +20,25 @@ Batch Points::batch() const {
           .count = static_cast<const int*>(device_count_.get())};
 }
 
-void Points::set_count(int count) {
+void Points::resize(int count) {
   if (count > capacity()) throw std::length_error("more points than the buffer has room for");
   count_ = count;
   rows_.device()->upload(device_count_.get(), &count_, sizeof(int));
 }
 
-void Points::assign(std::span<const double> rows) {
-  set_count(static_cast<int>(rows.size() / columns()));
-  overwrite(rows);
-}
+void Points::assign(std::span<const double> rows) { resize(overwrite(0, rows)); }
+void Points::append(std::span<const double> rows) { resize(overwrite(count_, rows)); }
 
-void Points::overwrite(std::span<const double> first_rows) {
-  rows().rows(0, static_cast<int>(first_rows.size() / columns())).assign(first_rows);
+int Points::overwrite(int first, std::span<const double> rows) {
+  const int count = static_cast<int>(rows.size() / columns());
+  rows_.rows(first, count).assign(rows);
+  return first + count;
 }
 
 void Points::append_top(const Points& candidates, const Tensor& scores, int m) {
   m = std::min(m, candidates.count());
   if (m <= 0) return;
-  set_count(count_ + m);
+  resize(count_ + m);
   rows_.device()->run(TopM{.scores = static_cast<const double*>(scores.data()),
                            .rows = candidates.batch().columns,
                            .count = candidates.count(),

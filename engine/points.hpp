@@ -21,13 +21,13 @@ class Points {
   Batch batch() const;
 
   void assign(std::span<const double> rows);
-  void overwrite(std::span<const double> first_rows);  // keeps the count, and the later rows
+  void append(std::span<const double> rows);
+  void resize(int count);
+  int overwrite(int first, std::span<const double> rows);  // returns the row after them
   // Appends the m candidates with the highest scores, or all if they are fewer.
   void append_top(const Points& candidates, const Tensor& scores, int m);
 
  private:
-  void set_count(int count);
-
   Tensor rows_;
   int count_ = 0;
   std::shared_ptr<void> device_count_;

@@ -26,9 +26,8 @@ int check_command(const TrainFlags& flags) {
   const Pinn pinn(problem, dataset.scales);
   const Device device = choose_device(flags), cpu = open_device("cpu", flags.threads).device;
   std::vector<PointSet>& sets = dataset.sets;
-  std::erase_if(sets, [](const PointSet& set) { return set.count() == 0; });
-  for (PointSet& set : sets)
-    set.rows.resize(Shape{std::min(set.count(), kPointsPerSet), set.columns}.size());
+  std::erase_if(sets, [](const PointSet& set) { return set.count == 0; });
+  for (PointSet& set : sets) set.fix_rows(set.rows(0, kPointsPerSet));
 
   const Model& model = pinn.model();
   const std::vector<double> start = initial_state(pinn).parameters;

@@ -38,15 +38,14 @@ void write_points(const Path& file, const Box& domain, const Dataset& dataset,
   names.emplace_back("point_set");
   std::string text = csv_header(names);
   const auto add = [&](std::span<const double> rows, int columns, const std::string& kind) {
-    for (std::size_t i = 0; i < std::min(rows.size(), kMostRows * columns); i += columns) {
+    for (std::size_t i = 0; i < rows.size(); i += columns) {
       text += csv_rows(1, {rows.subspan(i, domain.dimensions())});
       text.back() = ',';
       text += kind + '\n';
     }
   };
   for (const PointSet& set : dataset.sets) {
-    const int round = set.round_at(state.step);
-    add(round > 0 ? set.redraw(round) : set.rows, set.columns, set.terms.front());
+    add(set.rows(set.round_at(state.step), kMostRows), set.columns, set.terms.front());
   }
   for (std::size_t i = 0; i < state.added_points.size(); ++i) {
     add(state.added_points[i], dataset.sets[i].columns, "added");

@@ -25,7 +25,7 @@ void describe(const Pinn& pinn, const Dataset& dataset, const DeviceFlags& flags
   tell(flags,
        fmt::format("model: {}, {} parameters", problem.model.kind, pinn.model().parameters.size()));
   for (const PointSet& set : dataset.sets) {
-    if (set.count() > 0) tell(flags, fmt::format("points: {} {}", set.count(), set.label));
+    if (set.count > 0) tell(flags, fmt::format("points: {} {}", set.count, set.label));
   }
   for (const auto& [name, unit] : dataset.units)
     tell(flags, fmt::format("unit: {} in {}", name, unit));

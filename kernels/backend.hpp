@@ -55,6 +55,8 @@ class Backend {
   // A job must not outlive its back end.
   virtual Job prepare(std::vector<TensorOp> ops, Order order) = 0;
   virtual Job prepare(Sweep sweep) = 0;
+  // The same work, for less each time. `job` must do the same calls at each run, and no copies.
+  virtual Job replayable(Job job) { return job; }
 };
 
 using Device = std::shared_ptr<Backend>;

@@ -12,6 +12,22 @@ namespace {
 
 constexpr std::size_t kObservationsToProbe = 4096;
 
+// Some points, and where to draw them.
+struct Share {
+  Place place;
+  int count = 0;
+};
+
+// By its measure alone, a well in a wide field would get no points. It gets these as well.
+constexpr int kPointsOnSmallFace = 8;
+
+bool is_too_small(const Place& face, const Share& whole) {
+  const std::vector<Point> points = points_of(whole.place.survey(std::min(whole.count, 4096)));
+  const auto hits =
+      std::ranges::count_if(points, [&](const Point& point) { return face.is_drawn_from(point); });
+  return face.dimension() > 0 && hits * whole.count < 4 * std::ssize(points);
+}
+
 // Each sample carries, for each quantity, its value and whether that was observed.
 std::vector<double> batch_rows(const Samples& samples, const PointLayout& layout, int size,
                                std::uint64_t round) {
@@ -29,6 +45,13 @@ std::vector<double> batch_rows(const Samples& samples, const PointLayout& layout
   return rows;
 }
 
+// So that no later batch, and no scoring, finds a normal or a table missing.
+void require_columns(const Samples& samples, const PointLayout& layout) {
+  if (layout.columns() == std::ssize(samples.records.coordinates)) return;
+  std::vector<double> row;
+  for (int i = 0; i < samples.count(); ++i, row.clear()) layout.append(samples.point(i), row);
+}
+
 class DatasetMaker {
  public:
   explicit DatasetMaker(const Problem& problem) : problem_(problem), training_(problem.training) {}
@@ -41,6 +64,13 @@ class DatasetMaker {
     }
     for (const Data& data : problem_.data) blame(data.source, [&] { add(data); });
     blame(problem_.file.string() + ": reference", [&] { set_reference(problem_.reference); });
+
+    for (const Variable& unknown : problem_.variables) {
+      if (!unknown.truth) continue;
+      blame(fmt::format("{}: unknowns.{}.truth", problem_.file.string(), unknown.name), [&] {
+        PointLayout(problem_, {unknown.truth}, problem_.interior).require_tables_cover_place();
+      });
+    }
 
     dataset_.scales = estimate_scales(problem_, clues_);
     scale_residuals();
@@ -85,22 +115,31 @@ class DatasetMaker {
     set.terms.push_back(term);
   }
 
-  PointSet& add_sampled(std::string label, const PointLayout& layout, int count) {
+  PointSet& add_sampled(std::string label, const std::vector<Expression>& residuals,
+                        const std::vector<Share>& shares) {
+    std::vector<std::pair<PointLayout, int>> parts;
+    for (const auto& [place, count] : shares)
+      parts.push_back({{problem_, residuals, place}, count});
+    const PointLayout& layout = parts.front().first;
     layout.require_tables_cover_place();
-    const auto redraw = [layout, count, training = training_, key = purpose("points")](int round) {
-      const std::string own = round == 0 ? key : fmt::format("{} round {}", key, round);
-      return layout.sample(count, training.sampler, training.random(own));
+    const auto draw = [parts, training = training_, key = purpose("points")](int round,
+                                                                             const RowSink& sink) {
+      const Random random =
+          training.random(round == 0 ? key : fmt::format("{} round {}", key, round));
+      for (const auto& [part, count] : parts) part.sample(count, training.sampler, random, sink);
     };
-    return dataset_.sets.emplace_back(PointSet{.label = std::move(label),
-                                               .layout = layout,
-                                               .rows = redraw(0),
-                                               .redraw_every = training_.resample_every,
-                                               .redraw = redraw});
+    int total = 0;
+    for (const auto& [place, count] : shares) {
+      total += place.dimension() > 0 ? count : static_cast<int>(place.survey().size());
+    }
+    dataset_.sets.push_back(
+        {std::move(label), layout, layout.columns(), total, draw, training_.resample_every});
+    return dataset_.sets.back();
   }
 
   void add(const EquationSet& set) {
-    add_sampled(set.in.empty() ? "inside" : "in " + set.in, {problem_, set.residuals, set.place},
-                training_.points);
+    add_sampled(set.in.empty() ? "inside" : "in " + set.in, set.residuals,
+                {{set.place, training_.points}});
     const std::vector<Point> survey = points_of(set.place.survey());
     for (std::size_t i = 0; i < set.residuals.size(); ++i) {
       add_residual(set.residuals[i], "residual",
@@ -113,13 +152,21 @@ class DatasetMaker {
     std::vector<Expression> residuals;
     for (const Equation& hold : condition.holds) residuals.push_back(hold.residual());
     const Random random = training_.random(purpose("noise"));
-    PointSet& set = add_sampled(condition.label + faces_of(condition.place),
-                                {problem_, residuals, condition.place}, condition.points);
-    const std::vector<Point> survey =
-        points_of(condition.place.survey(std::min(condition.points, 256)));
+    std::string label = condition.label;
+    std::vector<Share> shares{{condition.place, condition.points}};
+    const auto faces = condition.place.faces();
+    for (const auto& [name, face] : faces) {
+      label += (name == faces.front().first ? ": " : "; ") + name;
+      if (is_too_small(face, shares.front())) shares.push_back({face, kPointsOnSmallFace});
+    }
+    PointSet& set = add_sampled(label, residuals, shares);
+    std::vector<Point> survey;
+    for (const auto& [place, count] : shares) {
+      std::ranges::copy(points_of(place.survey(std::min(count, 256))), std::back_inserter(survey));
+    }
     for (int i = 0; i < std::ssize(residuals); ++i) {
       const Expression& right = condition.holds[i].right;
-      if (right->is_known()) known_values(right, survey, condition.place, problem_);  // is finite
+      if (right->is_known()) require_finite(right, survey, condition.place);
       add_residual(condition.noise > 0 ? residuals[i] - extra_column(i) : residuals[i],
                    condition.is_initial ? "initial" : "boundary",
                    {Clue::condition, {problem_, residuals[i], condition.place, survey}},
@@ -128,24 +175,34 @@ class DatasetMaker {
     if (condition.noise > 0) add_noise_columns(condition, random, set);
   }
 
+  void require_finite(const Expression& known, const std::vector<Point>& points,
+                      const Place& place) const {
+    for (std::size_t i = 0; const double value : known_values(known, points, place, problem_)) {
+      const Point& point = points[i++];
+      if (std::isfinite(value)) continue;
+      throw InputError("this is not a finite number at {}", problem_.domain.describe(point));
+    }
+  }
+
   // The points then stay as they are: fresh noise on fresh points would average away.
   void add_noise_columns(const Condition& condition, Random random, PointSet& set) const {
-    std::vector<Point> points(set.count());
+    std::vector<double> rows = set.rows();
+    std::vector<Point> points(set.count);
     for (std::size_t i = 0; i < points.size(); ++i) {
-      std::copy_n(&set.rows[i * set.columns], problem_.domain.dimensions(), points[i].begin());
+      std::copy_n(&rows[i * set.columns], problem_.domain.dimensions(), points[i].begin());
     }
     std::vector<double> sizes;
     for (const Equation& hold : condition.holds) {
       sizes.push_back(condition.noise *
                       deviation(known_values(hold.right, points, condition.place, problem_)));
     }
-    set.rows.clear();
+    rows.clear();
     for (const Point& point : points) {
-      set.layout.append(point, set.rows);
-      for (const double size : sizes) set.rows.push_back(size * random.normal());
+      set.layout.append(point, rows);
+      for (const double size : sizes) rows.push_back(size * random.normal());
     }
     set.columns += static_cast<int>(sizes.size());
-    set.redraw_every = 0;
+    set.fix_rows(std::move(rows));
   }
 
   Samples read(const DataSource& source) {
@@ -185,21 +242,13 @@ class DatasetMaker {
     }
     const PointLayout layout(problem_, expressions, data.place);
     const int size = std::min(data.batch, samples->count());
-    const auto redraw = [samples = std::shared_ptr<const Samples>(samples), layout,
-                         size](int round) { return batch_rows(*samples, layout, size, round); };
-    if (layout.columns() > problem_.domain.dimensions()) {
-      // No later batch may find a normal or a table missing.
-      for (int round = 1; round < divide_up(samples->count(), size); ++round) redraw(round);
-    }
+    require_columns(*samples, layout);
+    const auto draw = [samples, layout, size](int round, const RowSink& sink) {
+      sink(batch_rows(*samples, layout, size, round));
+    };
     const int width = static_cast<int>(samples->quantities.size());
-    dataset_.sets.push_back({label_of(data, *samples),
-                             layout,
-                             layout.columns() + 2 * width,
-                             redraw(0),
-                             {},
-                             {},
-                             size < samples->count() ? 1 : 0,
-                             redraw});
+    dataset_.sets.push_back({label_of(data, *samples), layout, layout.columns() + 2 * width, size,
+                             draw, size < samples->count() ? 1 : 0});
     for (int q = 0; q < width; ++q) add_observed(data, *samples, q);
   }
 
@@ -207,7 +256,9 @@ class DatasetMaker {
     std::string label = "with values of";
     for (const Quantity& quantity : samples.quantities) label += " " + quantity.name;
     label += " from " + data.file.path.filename().string();
-    if (!data.at.empty()) label += " at " + data.at;
+    if (!data.at.empty())
+      label += fmt::format(" at {}, of its {} rows", data.at, samples.records.count);
+    for (const std::string& name : samples.supplied) label += ", which have no " + name;
     if (data.batch < samples.count()) label += fmt::format(", in turn from {}", samples.count());
     return label + (data.collocate ? ", where the equations hold too" : "");
   }
@@ -238,12 +289,12 @@ class DatasetMaker {
     if (!reference.exact.empty()) {
       samples = exact_samples(reference.exact, problem_.domain.grid(reference.grid), problem_);
     }
-    // Scoring must not find a normal or a table missing, when training is done.
-    const PointLayout layout(problem_, expressions_of(samples.quantities), samples.place);
-    for (int i = 0; i < samples.count() && layout.columns() > problem_.domain.dimensions(); ++i) {
-      std::vector<double> unused;
-      layout.append(samples.point(i), unused);
+    if (samples.singular > 0) {
+      dataset_.notes.push_back(fmt::format(
+          "{} values of the exact solution are not finite, and are left out of the errors",
+          samples.singular));
     }
+    require_columns(samples, {problem_, expressions_of(samples.quantities), samples.place});
   }
 
   // Misfits with a stated uncertainty are weighted by its inverse, relative to the best of them.
@@ -272,10 +323,31 @@ class DatasetMaker {
 
 }  // namespace
 
+std::vector<double> PointSet::rows(int round, int most) const {
+  std::vector<double> all;
+  draw(round, [&](std::span<const double> more) {
+    more = more.first(std::min(more.size(), Shape{most, columns}.size() - all.size()));
+    all.insert(all.end(), more.begin(), more.end());
+  });
+  return all;
+}
+
+void PointSet::fix_rows(std::vector<double> rows) {
+  count = static_cast<int>(rows.size() / columns);
+  draw = [rows = std::move(rows)](int /*round*/, const RowSink& sink) { sink(rows); };
+  redraw_every = 0;
+}
+
 std::shared_ptr<Points> PointSet::upload(const Device& device, int spare) const {
-  auto points = std::make_shared<Points>(device, columns, count() + spare);
-  points->assign(rows);
+  auto points = std::make_shared<Points>(device, columns, count + spare);
+  points->resize(count);
+  overwrite(*points, 0);
   return points;
+}
+
+void PointSet::overwrite(Points& points, int round) const {
+  int next = 0;
+  draw(round, [&](std::span<const double> rows) { next = points.overwrite(next, rows); });
 }
 
 Dataset make_dataset(const Problem& problem) { return DatasetMaker(problem).make(); }

@@ -7,22 +7,24 @@
 
 namespace locres {
 
+// Points are not kept on the host. They are drawn when needed, the same each time.
 struct PointSet {
   std::string label;  // where it lies, for messages
   PointLayout layout;
-  int columns = layout.columns();
-  std::vector<double> rows{};
+  int columns = 0;
+  int count = 0;
+  std::function<void(int round, const RowSink&)> draw;
+  int redraw_every = 0;                 // steps in a round of resampling or mini-batches; or never
   std::vector<Expression> residuals{};  // weighted, and scaled to be near 1
   std::vector<std::string> terms{};     // of each residual
 
-  // For resampling and mini-batches: from step round · every on, `redraw(round)` are the rows.
-  int redraw_every = 0;
-  std::function<std::vector<double>(int round)> redraw{};
-
   int round_at(int step) const { return redraw_every > 0 ? step / redraw_every : 0; }
-  int count() const { return static_cast<int>(rows.size() / columns); }
-  // On the device, with room for `spare` more.
+  std::vector<double> rows(int round = 0, int most = kMaxPoints) const;
+  void fix_rows(std::vector<double> rows);
+
+  // Round 0 on the device, with room for `spare` more.
   std::shared_ptr<Points> upload(const Device& device, int spare = 0) const;
+  void overwrite(Points& points, int round) const;
 };
 
 struct Dataset {

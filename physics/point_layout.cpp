@@ -53,11 +53,14 @@ void PointLayout::require_tables_cover_place() const {
   }
 }
 
-std::vector<double> PointLayout::sample(int count, Sampler sampler, Random random) const {
+void PointLayout::sample(int count, Sampler sampler, Random random, const RowSink& sink) const {
+  constexpr std::size_t chunk = 1 << 17;
   std::vector<double> rows;
-  rows.reserve(Shape{place_.dimension() > 0 ? count : 0, columns_}.size());
-  place_.sample(count, sampler, random, [&](const Site& site) { append(site.point, rows); });
-  return rows;
+  place_.sample(count, sampler, random, [&](const Site& site) {
+    append(site.point, rows);
+    if (rows.size() >= chunk) sink(rows), rows.clear();
+  });
+  sink(rows);
 }
 
 }  // namespace locres

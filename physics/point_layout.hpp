@@ -7,6 +7,9 @@
 
 namespace locres {
 
+// Takes rows, some at a time.
+using RowSink = std::function<void(std::span<const double> rows)>;
+
 class PointLayout {
  public:
   // Normals are those of `place`.
@@ -20,7 +23,7 @@ class PointLayout {
   void append(const Point& point, std::vector<double>& rows) const;
   void require_tables_cover_place() const;
 
-  std::vector<double> sample(int count, Sampler sampler, Random random) const;
+  void sample(int count, Sampler sampler, Random random, const RowSink& sink) const;
 
  private:
   Box domain_;

@@ -48,7 +48,7 @@ double distance(const std::vector<double>& a, const std::vector<double>& b) {
 
 Probe::Probe(const Problem& problem, const Expression& residual, const Place& place,
              std::span<const Point> points, std::span<const double> targets)
-    : variables_(residual->variables), points_(static_cast<int>(points.size())) {
+    : residual_(residual), points_(static_cast<int>(points.size())) {
   const PointLayout layout(problem, {residual}, place);
   const int first_wave = layout.columns() + 1;
   const int first_phase = first_wave + problem.domain.dimensions();

@@ -23,11 +23,12 @@ class Probe {
   // Two rows for each point in turn, a quarter period apart; a few points are gone over repeatedly.
   std::vector<double> operator()(const std::vector<Scale>& scales) const;
 
-  Mask variables() const { return variables_; }
+  const Expression& residual() const { return residual_; }
+  Mask variables() const { return residual_->variables; }
   int points() const { return points_; }
 
  private:
-  Mask variables_;
+  Expression residual_;
   int points_;
   Tensor scales_;
   std::shared_ptr<FusedValues> values_;

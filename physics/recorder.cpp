@@ -94,16 +94,10 @@ std::vector<double> known_values(const Expression& expression, std::span<const P
   std::vector<double> rows;
   for (const Point& point : points) layout.append(point, rows);
   const Device cpu = open_device("cpu", 1).device;
-  std::vector<double> values =
-      FusedValues({}, std::make_shared<Points>(cpu, layout.columns(), rows),
-                  record({expression}, layout, {}), 1, Tensor(cpu, Precision::f64, {1, 0}))
-          .run()
-          .values();
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (std::isfinite(values[i])) continue;
-    throw InputError("this is not a finite number at {}", problem.domain.describe(points[i]));
-  }
-  return values;
+  return FusedValues({}, std::make_shared<Points>(cpu, layout.columns(), rows),
+                     record({expression}, layout, {}), 1, Tensor(cpu, Precision::f64, {1, 0}))
+      .run()
+      .values();
 }
 
 }  // namespace locres

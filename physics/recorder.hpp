@@ -14,8 +14,7 @@ Equations record(std::vector<Expression> expressions, PointLayout layout,
 // Extra column `index` of the points.
 Expression extra_column(int index);
 
-// Of an expression without fields or unknowns, at points of `place`. Throws InputError where it is
-// not finite.
+// Of an expression without fields or unknowns, at points of `place`.
 std::vector<double> known_values(const Expression& expression, std::span<const Point> points,
                                  const Place& place, const Problem& problem);
 

@@ -22,7 +22,9 @@ Refinement::Refinement(const Pinn& pinn, const PointSet& set, const Tensor& para
 
 void Refinement::refine(int step, Points& residual_points) {
   const Random random = training_.random(fmt::format("candidates {}", step));
-  candidates_->assign(layout_.sample(candidates_->capacity(), training_.sampler, random));
+  candidates_->resize(0);
+  layout_.sample(candidates_->capacity(), training_.sampler, random,
+                 [&](std::span<const double> rows) { candidates_->append(rows); });
   residual_points.append_top(*candidates_, scores_.run(), training_.refinement.add);
 }
 

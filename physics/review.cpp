@@ -4,29 +4,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <set>
 
 namespace locres {
 namespace {
-
-std::vector<std::string> face_names(const Place& place) {
-  std::vector<std::string> names;
-  for (const Patch& patch : place.patches()) {
-    if (!patch.name.empty() && std::ranges::count(names, patch.name) == 0)
-      names.push_back(patch.name);
-  }
-  return names;
-}
-
-// Each face is surveyed by itself, so that a small one is not missed.
-std::vector<std::pair<std::string, std::vector<Site>>> survey_faces(const Place& place, int count) {
-  std::vector<std::pair<std::string, std::vector<Site>>> faces;
-  for (const std::string& name : face_names(place)) {
-    const Place face = place.on_patches([&](const Patch& patch) { return patch.name == name; });
-    if (std::vector<Site> sites = face.survey(count); !sites.empty())
-      faces.emplace_back(name, sites);
-  }
-  return faces;
-}
 
 // Two linear conditions on the same thing respond in proportion to any change of the field. They
 // agree only if they are in that same proportion before the change.
@@ -34,7 +15,8 @@ std::optional<std::size_t> first_conflict(const Probe& a, const Probe& b, const 
                                           const std::vector<Scale>& scales) {
   const std::vector<Scale> rest = at_rest(problem, scales);
   const std::vector<double> a0 = a(rest), b0 = b(rest), a1 = a(scales), b1 = b(scales);
-  std::optional<std::size_t> conflict;
+  std::vector<double> gaps;  // between the two values, in spreads
+  double largest = 0;
   for (std::size_t i = 0; i < a0.size(); i += 2) {
     const double da[] = {a1[i] - a0[i], a1[i + 1] - a0[i + 1]};
     const double db[] = {b1[i] - b0[i], b1[i + 1] - b0[i + 1]};
@@ -42,32 +24,47 @@ std::optional<std::size_t> first_conflict(const Probe& a, const Probe& b, const 
     const double cross = (da[0] * db[1] - da[1] * db[0]) / (size_a * size_b);
     const double sign = (da[0] * db[0] + da[1] * db[1]) / (size_a * size_b);
     if (std::abs(cross) > 1e-7) return {};
-    if (!conflict && std::abs(a0[i] / size_a - sign * b0[i] / size_b) > 1e-4) {
-      conflict = i / 2 % a.points();
-    }
+    gaps.push_back(std::abs(a0[i] / size_a - sign * b0[i] / size_b));
+    largest = std::max(largest, std::abs(a0[i] / size_a));
   }
-  return conflict;
+  const auto conflict = std::ranges::find_if(
+      gaps, [&](double gap) { return gap > std::max(1e-11, kFileRounding * largest); });
+  return conflict == gaps.end() ? std::nullopt
+                                : std::optional((conflict - gaps.begin()) % a.points());
 }
 
-void compare(const Condition& first, const Condition& second, const Problem& problem,
+// With `wrapped` an axis, its lower end in the first condition meets its upper end in the second.
+void compare(const Condition& first, const Condition& second, int wrapped, const Problem& problem,
              const std::vector<Scale>& scales) {
   const Point slack = problem.domain.slack(Place::kRounding);
-  std::vector<Point> shared;
-  for (const Site& site : first.place.survey()) {
-    if (second.place.locate(site.point, slack)) shared.push_back(site.point);
+  std::vector<Point> here, there;
+  for (const Point& point : points_of(first.place.survey())) {
+    Point image = point;
+    if (wrapped >= 0 && point[wrapped] != problem.domain.sides[wrapped].lower) continue;
+    if (wrapped >= 0) image[wrapped] = problem.domain.sides[wrapped].upper;
+    if (!second.place.locate(image, slack)) continue;
+    here.push_back(point);
+    there.push_back(image);
   }
-  if (shared.empty()) return;
+  if (here.empty()) return;
+  Mask aperiodic = 0;
+  for (const Variable& variable : problem.variables) {
+    if (wrapped >= 0 && !has(variable.periodic, wrapped))
+      aperiodic |= variable.expression->variables;
+  }
   for (const Equation& a : first.holds) {
     for (const Equation& b : second.holds) {
-      if (&a == &b || a.residual()->variables != b.residual()->variables) continue;
+      const Mask variables = a.residual()->variables;
+      if (variables != b.residual()->variables || (variables & aperiodic) != 0) continue;
+      if (&a == &b && wrapped < 0) continue;
       const std::optional<std::size_t> at =
-          first_conflict({problem, a.residual(), first.place, shared},
-                         {problem, b.residual(), second.place, shared}, problem, scales);
+          first_conflict({problem, a.residual(), first.place, here},
+                         {problem, b.residual(), second.place, there}, problem, scales);
       if (!at) continue;
-      throw InputError(
-          "{}: the conditions {} and {} ask for different values at {}. Take one place out of the "
-          "other, as in \"boundary - lid\"",
-          second.source, first.label, second.label, problem.domain.describe(shared[*at]));
+      throw InputError("{}: the conditions {} and {} ask for different values at {}{}",
+                       second.source, first.label, second.label, problem.domain.describe(here[*at]),
+                       wrapped < 0 ? R"(. Take one place out of the other, as in "boundary - lid")"
+                                   : " and its periodic image");
     }
   }
 }
@@ -92,7 +89,12 @@ class Reviewer {
     const Place boundary =
         problem_.boundary.on_patches([&](const Patch& patch) { return !is_periodic_end(patch); });
     std::vector<std::string> bare;
-    for (const auto& [name, sites] : survey_faces(boundary, 64)) add_if_bare(name, sites, bare);
+    for (const auto& [name, face] : boundary.faces()) add_if_bare(name, face.survey(64), bare);
+    for (int i = 0; const EquationSet& set : problem_.equations) {
+      // Where a field's only region ends, something must say what happens.
+      if (std::ranges::count(problem_.variables, bit(i++), &Variable::homes) == 0) continue;
+      add_if_bare("the inner edge of " + set.in, set.inner_edge.survey(64), bare);
+    }
     for (int axis = 0; axis < domain_.dimensions(); ++axis) {
       if (!domain_.is_time(axis) || has(periodic_, axis)) continue;
       Extent start = everywhere();
@@ -138,10 +140,23 @@ class Reviewer {
     return distance(probe(scales_), probe(at_rest(problem_, scales_)));
   }
 
+  // Whether the equations use its fields only through it.
+  bool stands_for_its_fields(const Expression& let) const {
+    std::set<Expression> seen{nullptr, let};
+    const std::function<bool(const Expression&)> bypasses = [&](const Expression& node) {
+      if (!seen.insert(node).second || (node->variables & let->variables) == 0) return false;
+      return node->kind == ExpressionNode::variable || bypasses(node->a) || bypasses(node->b);
+    };
+    return std::ranges::none_of(problem_.equations, [&](const EquationSet& set) {
+      return std::ranges::any_of(set.residuals, bypasses);
+    });
+  }
+
   bool has_hard_constraint(const std::vector<Site>& sites) const {
     return std::ranges::any_of(problem_.lets, [&](const Quantity& let) {
       const Expression& e = let.expression;
       return !e->is_known() && e->order == 0 && (e->tables | e->normal_axes) == 0 &&
+             stands_for_its_fields(e) &&
              response(e, sites) < 1e-9 * response(e, problem_.interior.survey(64));
     });
   }
@@ -177,8 +192,14 @@ bool zero_solves(const Problem& problem, const std::vector<Clue>& clues,
 }  // namespace
 
 void require_no_conflict(const Problem& problem, const std::vector<Scale>& scales) {
+  Mask periodic = 0;
+  for (const Variable& variable : problem.variables) periodic |= variable.periodic;
   for (const Condition& first : problem.conditions) {
-    for (const Condition& second : problem.conditions) compare(first, second, problem, scales);
+    for (const Condition& second : problem.conditions) {
+      for (int axis = -1; axis < problem.domain.dimensions(); ++axis) {
+        if (axis < 0 || has(periodic, axis)) compare(first, second, axis, problem, scales);
+      }
+    }
   }
 }
 
@@ -195,12 +216,6 @@ std::vector<std::string> review(const Problem& problem, const std::vector<Clue>&
         "or data that is not zero");
   }
   return notes;
-}
-
-std::string faces_of(const Place& place) {
-  std::vector<std::string> names;
-  for (const auto& [name, sites] : survey_faces(place, 1)) names.push_back(name);
-  return names.empty() ? "" : fmt::format(": {}", fmt::join(names, "; "));
 }
 
 }  // namespace locres

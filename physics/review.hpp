@@ -12,7 +12,4 @@ void require_no_conflict(const Problem& problem, const std::vector<Scale>& scale
 std::vector<std::string> review(const Problem& problem, const std::vector<Clue>& clues,
                                 const std::vector<Scale>& scales);
 
-// ": x = 0; x = 1; hole", or nothing if the place has no named faces.
-std::string faces_of(const Place& place);
-
 }  // namespace locres

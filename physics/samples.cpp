@@ -61,7 +61,14 @@ Samples read_samples(const DataSource& source, const Problem& problem) {
       read_records(source.file, source.coordinate_columns, source.quantity_columns);
   for (int axis = 0; axis < problem.domain.dimensions(); ++axis) {
     Column& column = records.coordinates[axis];
-    if (!column.found()) column.values = {source.place.pin(axis).value_or(0)};
+    if (column.found()) continue;
+    column.values = {source.place.pin(axis).value_or(0)};
+    samples.supplied.push_back(problem.domain.names[axis]);
+    if (!problem.domain.is_time(axis)) continue;
+    for (const std::string& name : names_present(source.file, {"time", "tt"})) {
+      throw InputError(R"({} has no column t, but has {}: say "columns": {{"t": "{}"}})",
+                       source.file.path.string(), name, name);
+    }
   }
   for (std::size_t q = 0; q < source.quantities.size(); ++q) {
     if (records.quantities[q].found()) samples.quantities.push_back(source.quantities[q]);
@@ -95,7 +102,9 @@ Samples exact_samples(const std::vector<Quantity>& solutions, std::vector<Point>
     const std::vector<double> values = known_values(solution, own, problem.interior, problem);
     Column& column = samples.records.quantities.emplace_back();
     for (auto next = values.begin(); const Point& point : points) {
-      column.values.push_back(is_defined(point) ? *next++ : NAN);
+      const double value = is_defined(point) ? *next++ : NAN;
+      samples.singular += is_defined(point) && !std::isfinite(value) ? 1 : 0;
+      column.values.push_back(std::isfinite(value) ? value : NAN);
     }
   }
   select(samples, problem);
@@ -114,6 +123,7 @@ void thin_out(Samples& samples, int count, Random random) {
 void add_noise(Samples& samples, double level, Random random) {
   for (Column& column : samples.records.quantities) {
     std::vector<double> clean;
+    clean.reserve(samples.kept.size());
     for (const std::uint32_t record : samples.kept) clean.push_back(column.values[record]);
     const double size = level * deviation(clean);
     for (const std::uint32_t record : samples.kept) column.values[record] += size * random.normal();

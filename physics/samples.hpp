@@ -14,6 +14,8 @@ struct Samples {
   std::vector<std::uint32_t> kept;  // the records that count
   std::size_t outside = 0;          // records left out because they lie outside the shape
   Place place;
+  std::size_t singular = 0;  // values of an exact solution that are left out, as not finite
+  std::vector<std::string> supplied{};  // coordinates that the file lacks, and its place fixes
 
   int count() const { return static_cast<int>(kept.size()); }
   Point point(std::size_t i) const;

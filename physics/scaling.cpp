@@ -10,8 +10,29 @@ using Values = std::vector<double>;
 
 // One size is rounding error beside another if it is under this share of it.
 constexpr double kNegligible = 1e-10;
+constexpr double kRoughly = 10;
 
 bool is_size(double size) { return size > 0 && std::isfinite(size); }
+
+// The variables that an expression differentiates, and how.
+struct Usage {
+  Mask once = 0, twice = 0, in_time = 0;
+};
+
+Usage usage_of(const Expression& expression, const Box& domain) {
+  std::map<Expression, Usage> known;
+  const std::function<Usage(const Expression&)> visit = [&](const Expression& node) {
+    if (!node || known.contains(node)) return known[node];
+    const Usage a = visit(node->a), b = visit(node->b);
+    Usage usage{a.once | b.once, a.twice | b.twice, a.in_time | b.in_time};
+    if (node->kind == ExpressionNode::derivative) {
+      usage = {node->variables, usage.once,
+               domain.is_time(node->index) ? node->variables : usage.in_time};
+    }
+    return known[node] = usage;
+  };
+  return visit(expression);
+}
 
 class Estimator {
  public:
@@ -122,16 +143,28 @@ class Estimator {
     }
   }
 
-  // Step 3. A variable may be a small term of some equations, so the least spread counts.
+  // Step 3. A variable may be a small term of some residuals, so the least spread counts. But a
+  // pressure, which has only first derivatives in space, can take whatever shape suits them all: it
+  // must be large enough for each equation that has its slope.
   bool balance_others(int v) {
-    Values spreads;
-    for (const Clue& clue : clues_) {
-      if (has(clue.probe.variables(), v)) spreads.push_back(balance(clue.probe, v));
+    Values spreads, by_slope;
+    bool is_pressure = has(fields_, v);
+    for (const auto& [role, probe] : clues_) {
+      if (!has(probe.variables(), v) || anchors_.contains(&probe)) continue;
+      spreads.push_back(balance(probe, v));
+      if (role != Clue::equation) continue;
+      const Usage usage = usage_of(probe.residual(), problem_.domain);
+      is_pressure &= !has(usage.twice | usage.in_time, v);
+      if (has(usage.once, v) && spreads.back() > 0) by_slope.push_back(spreads.back());
     }
     const double floor = spreads.empty() ? 0 : kNegligible * std::ranges::max(spreads);
     std::erase_if(spreads, [&](double spread) { return spread <= floor; });
-    if (scales_[v].spread > floor || spreads.empty()) return false;
-    scales_[v].spread = std::ranges::min(spreads);
+    if (spreads.empty()) return false;
+    const double spread =
+        is_pressure && !by_slope.empty() ? std::ranges::max(by_slope) : std::ranges::min(spreads);
+    // A rough estimate does not overrule an earlier one that it roughly agrees with.
+    if (spread < kRoughly * scales_[v].spread) return false;
+    scales_[v].spread = spread;
     return true;
   }
 

@@ -24,10 +24,7 @@ std::vector<std::shared_ptr<Points>> upload_points(const Pinn& pinn, const Datas
   for (std::size_t i = 0; i < dataset.sets.size(); ++i) {
     const bool is_refined = i < pinn.problem().equations.size();
     points.push_back(dataset.sets[i].upload(device, is_refined ? room : 0));
-    if (i >= state.added_points.size() || state.added_points[i].empty()) continue;
-    std::vector<double> rows = dataset.sets[i].rows;
-    std::ranges::copy(state.added_points[i], std::back_inserter(rows));
-    points.back()->assign(rows);
+    if (i < state.added_points.size()) points.back()->append(state.added_points[i]);
   }
   return points;
 }
@@ -48,7 +45,8 @@ class StageRun {
         adam_(parameters_,
               {stage.rate, pinn.problem().training.weighting.rate, pinn.first_weighting_parameter(),
                stage.steps, stage.decay},
-              state.adam) {
+              state.adam),
+        descend_(loss_.followed_by([this] { adam_.step(loss_.gradient()); })) {
     for (std::size_t i = 0; i < pinn.problem().equations.size(); ++i) {
       if (pinn.problem().training.refinement.add == 0) break;
       refinements_.emplace_back(pinn, dataset.sets[i], parameters_);
@@ -69,15 +67,18 @@ class StageRun {
       }
       wait();
       seconds = seconds_since(start);
+      has_gradient_ = false;
     }
-    evaluate();
-    adam_.step(loss_.gradient());
+    draw_points();
+    std::exchange(has_gradient_, false) ? adam_.step(loss_.gradient()) : descend_();
     ++step_;
     return seconds;
   }
 
   LogEntry measure(bool is_last) {
-    evaluate();
+    draw_points();
+    loss_.run();
+    has_gradient_ = true;
     LogEntry entry{step_, loss_.value(), pinn_.unknowns(parameters_.values()), {}, {}};
     if (scorer_) entry.scores = is_last ? scorer_->score() : scorer_->score(kPointsToLog);
     for (const Parameter& parameter : pinn_.model().parameters.list()) {
@@ -92,7 +93,7 @@ class StageRun {
   TrainingState state() const {
     TrainingState state{step_, parameters_.values(), adam_.state(), {}};
     for (std::size_t i = 0; i < pinn_.problem().equations.size(); ++i) {
-      const int first = dataset_.sets[i].count();
+      const int first = dataset_.sets[i].count;
       state.added_points.push_back(
           points_[i]->rows().rows(first, points_[i]->count() - first).values());
     }
@@ -109,14 +110,12 @@ class StageRun {
     return pinn_.loss(std::move(passes));
   }
 
-  // The loss and its gradient, on the points of this step.
-  void evaluate() {
+  void draw_points() {
     for (std::size_t i = 0; i < points_.size(); ++i) {
       const PointSet& set = dataset_.sets[i];
       const int round = set.round_at(step_);
-      if (std::exchange(rounds_[i], round) != round) points_[i]->overwrite(set.redraw(round));
+      if (std::exchange(rounds_[i], round) != round) set.overwrite(*points_[i], round);
     }
-    loss_.run();
   }
 
   void wait() const { parameters_.device()->wait(); }
@@ -129,6 +128,8 @@ class StageRun {
   Tensor parameters_;
   FusedLoss loss_;
   Adam adam_;
+  Job descend_;
+  bool has_gradient_ = false;  // of this step, left by `measure`
   std::deque<Refinement> refinements_;
   std::optional<Scorer> scorer_;
 };

@@ -67,10 +67,13 @@ HWY_NOINLINE void gemm_block(const Gemm<T>& g, int row, int column) {
   const std::ptrdiff_t start = std::ptrdiff_t{row} * g.out_pitch + column;
   if (g.addend) {
     const V factor(g.factor);
-    for_each_sum(g.addend + start, g.out_pitch, Rows, [&](V& s, const T* at) LOCRES_INLINE { s = multiply_add(factor, V::load(at), s); });
+    for_each_sum(g.addend + start, g.out_pitch, Rows, [&](V& s, const T* at) LOCRES_INLINE {
+      s = multiply_add(factor, V::load(at), s);
+    });
   }
   if (row < g.bias_rows) {
-    for_each_sum(g.bias + column, 0, g.bias_rows - row, [](V& s, const T* at) LOCRES_INLINE { s = s + V::load(at); });
+    for_each_sum(g.bias + column, 0, g.bias_rows - row,
+                 [](V& s, const T* at) LOCRES_INLINE { s = s + V::load(at); });
   }
   for_each_sum(g.out + start, g.out_pitch, Rows, [](V& s, T* at) LOCRES_INLINE { s.store(at); });
 }

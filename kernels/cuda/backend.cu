@@ -40,6 +40,8 @@ class CudaBackend final : public Backend {
   }
   Job prepare(Sweep sweep) override { return cuda::prepare(context_, std::move(sweep)); }
 
+  Job replayable(Job job) override { return context_.as_graph(std::move(job)); }
+
  private:
   Context context_;
 };

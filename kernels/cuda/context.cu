@@ -1,5 +1,7 @@
 #include "kernels/cuda/context.cuh"
 
+#include <utility>
+
 namespace locres::cuda {
 
 // The first device that CUDA_VISIBLE_DEVICES leaves is every host thread's default.
@@ -12,6 +14,11 @@ Context::Context() {
   check(cublasCreate(&cublas), "starting");
   cublas_ = {cublas, cublasDestroy};
   check(cublasSetStream(cublas, stream), "taking the stream");
+  // With a workspace of ours, cuBLAS allocates nothing inside a graph. Setting the stream would
+  // drop it, so that comes first. The sizes are those that its manual advises.
+  const std::size_t bytes = (properties_.major >= 9 ? 32 : 4) * (std::size_t{1} << 20);
+  workspace_ = allocate(bytes);
+  check(cublasSetWorkspace(cublas, workspace_.get(), bytes), "taking the workspace");
 }
 
 std::shared_ptr<void> Context::allocate(std::size_t bytes) const {
@@ -34,5 +41,31 @@ void Context::copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind
 }
 
 void Context::wait() const { check(cudaStreamSynchronize(stream_.get()), "running kernels"); }
+
+// The first run is an ordinary one, in which cuBLAS loads its kernels. The second is recorded.
+Job Context::as_graph(Job job) const {
+  using Executable = std::shared_ptr<std::remove_pointer_t<cudaGraphExec_t>>;
+  const auto record = [stream = stream_.get()](const Job& work) {
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "starting a graph");
+    cudaGraph_t graph = nullptr;
+    try {
+      work();
+    } catch (...) {
+      if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) cudaGraphDestroy(graph);
+      throw;
+    }
+    check(cudaStreamEndCapture(stream, &graph), "recording a graph");
+    const std::shared_ptr<void> owner(graph, cudaGraphDestroy);
+    cudaGraphExec_t executable = nullptr;
+    check(cudaGraphInstantiate(&executable, graph, 0), "preparing a graph");
+    return Executable(executable, cudaGraphExecDestroy);
+  };
+  return [record, job = std::move(job), stream = stream_.get(), is_warm = false,
+          graph = Executable()]() mutable {
+    if (!std::exchange(is_warm, true)) return job();
+    if (!graph) graph = record(job);
+    check(cudaGraphLaunch(graph.get(), stream), "launching a graph");
+  };
+}
 
 }  // namespace locres::cuda

@@ -35,6 +35,7 @@ class Context {
   void zero(void* memory, std::size_t bytes) const;
   void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const;  // waits
   void wait() const;
+  Job as_graph(Job job) const;
 
   template <class Element>
   std::shared_ptr<Element> array(std::size_t size) const {
@@ -67,6 +68,7 @@ class Context {
  private:
   cudaDeviceProp properties_{};
   std::shared_ptr<std::remove_pointer_t<cudaStream_t>> stream_;
+  std::shared_ptr<void> workspace_;
   std::shared_ptr<std::remove_pointer_t<cublasHandle_t>> cublas_;
 };
 

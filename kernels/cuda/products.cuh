@@ -32,8 +32,9 @@ struct alignas(16) Quad {
   T at[4];
 };
 
-// Each thread keeps 4 × 4 results in registers. For every k it loads four weights at once, and one
-// input from each of its rows, which its neighbours in the warp are reading too.
+// Each thread keeps 4 × 4 results in registers. For four k at a time it loads four rows of weights
+// and four inputs from each of its own rows, which its neighbours in the warp are reading too:
+// eight wide loads for 64 multiply-adds.
 //
 //        in (tile)          weights (global, cached)          out (tile)
 //      ─▶ · · k · ·            · · · · · · · ·             · · · · ▪ ▪ ▪ ▪     rows `groups` apart
@@ -51,12 +52,20 @@ __device__ void product(const Product op, const Tile<T>& tile) {
     for (int i = 0; i < 4; ++i) in[i] = tile.row(op.in, std::min(group + i * groups, rows - 1));
 
     Quad<T> sums[4] = {};
-    for (int k = 0; k < op.depth; ++k) {
+    const auto accumulate = [&](int k, auto input_of) {
       const Quad<T> weights = quad_at(tile.uniforms + op.weights + k * op.out.pitch);
       for (int i = 0; i < 4; ++i) {
-        for (int j = 0; j < 4; ++j) sums[i].at[j] += in[i][k] * weights.at[j];
+        for (int j = 0; j < 4; ++j) sums[i].at[j] += input_of(i) * weights.at[j];
       }
+    };
+    int k = 0;
+    for (; k + 4 <= op.depth; k += 4) {
+      Quad<T> inputs[4];
+      for (int i = 0; i < 4; ++i) inputs[i] = *reinterpret_cast<const Quad<T>*>(in[i] + k);
+      for (int step = 0; step < 4; ++step)
+        accumulate(k + step, [&](int i) { return inputs[i].at[step]; });
     }
+    for (; k < op.depth; ++k) accumulate(k, [&](int i) { return in[i][k]; });
 
     for (int i = 0; i < 4; ++i) {
       const int row = group + i * groups;

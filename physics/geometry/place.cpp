@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 #include <numeric>
+#include <set>
 
 #include "engine/error.hpp"
 
@@ -144,6 +145,12 @@ std::optional<double> Place::pin(int axis) const {
   return std::ranges::all_of(patches_, holds) ? std::optional(value) : std::nullopt;
 }
 
+bool Place::is_drawn_from(const Point& point) const {
+  const Point slack = box_.slack(kRounding);
+  return std::ranges::any_of(
+      patches_, [&](const Patch& patch) { return patch.snap(point, slack).has_value(); });
+}
+
 bool Place::draw(int count, Sampler sampler, Random random, int patience,
                  const Visitor& visit) const {
   const Point slack = box_.slack(kRounding);
@@ -157,7 +164,7 @@ bool Place::draw(int count, Sampler sampler, Random random, int patience,
     return true;
   };
   if (dimension() == 0) {
-    for (std::size_t i = 0; i < patches_.size() && count > 0; ++i) offer(i, {});
+    for (std::size_t i = 0; i < patches_.size(); ++i) offer(i, {});
     return true;
   }
 
@@ -184,6 +191,17 @@ void Place::sample(int count, Sampler sampler, Random random, const Visitor& vis
   if (!draw(count, sampler, random, 10'000'000, visit)) {
     throw InputError("this place is too thin to draw points in");
   }
+}
+
+std::vector<std::pair<std::string, Place>> Place::faces() const {
+  std::vector<std::pair<std::string, Place>> faces;
+  std::set<std::string> seen{""};
+  for (const Patch& first : patches_) {
+    if (!seen.insert(first.name).second) continue;
+    Place face = on_patches([&](const Patch& patch) { return patch.name == first.name; });
+    if (!face.survey(1).empty()) faces.emplace_back(first.name, std::move(face));
+  }
+  return faces;
 }
 
 std::vector<Site> Place::survey(int count) const {

@@ -41,6 +41,7 @@ class Place {
   int dimension() const { return patches_.empty() ? 0 : patches_.front().dimension(); }
   std::optional<double> pin(int axis) const;  // the coordinate's value, if it has only one
 
+  bool is_drawn_from(const Point& point) const;  // whether it is on one of the patches
   std::optional<Site> locate(const Point& point, const Point& slack) const {
     return locate_(point, slack);
   }
@@ -50,6 +51,9 @@ class Place {
   // The same, but always the same sites, to learn what the place is like. There are none if it is
   // empty, or fills under about a ten-thousandth of its patches, as where two edges just touch.
   std::vector<Site> survey(int count = 256) const;
+
+  // The same place, drawn from one named face at a time. Faces without points are left out.
+  std::vector<std::pair<std::string, Place>> faces() const;
 
   // The rounding of points that were computed, not read.
   static constexpr double kRounding = 1e-11;

@@ -38,6 +38,22 @@ bool applies(const ExpressionNode& node) {
          node.operation == Arithmetic{Arithmetic::unary, function_id<F>};
 }
 
+bool are_alike(const Expression& a, const Expression& b, int depth = 8) {
+  if (a == b || !a || !b || depth == 0) return a == b;
+  return a->kind == b->kind && a->value == b->value && a->index == b->index &&
+         a->operation == b->operation && are_alike(a->a, b->a, depth - 1) &&
+         are_alike(a->b, b->b, depth - 1);
+}
+
+// abs(z)/z or z/abs(z)
+bool is_sign(const ExpressionNode& node) {
+  const auto is_abs_of = [](const Expression& a, const Expression& b) {
+    return applies<Abs>(*a) && are_alike(a->a, b);
+  };
+  return node.operation.kind == Arithmetic::divide &&
+         (is_abs_of(node.a, node.b) || is_abs_of(node.b, node.a));
+}
+
 void gather(ExpressionNode& node) {
   if (node.kind == Node::coordinate) node.axes = bit(node.index);
   if (node.kind == Node::variable) node.axes = node.along, node.variables = bit(node.index);
@@ -56,7 +72,7 @@ void gather(ExpressionNode& node) {
     node.kink_axes |= child->kink_axes;
     node.jump_axes |= child->jump_axes;
   }
-  if (applies<Step>(node)) node.jump_axes = node.axes;
+  if (applies<Step>(node) || is_sign(node)) node.jump_axes = node.axes;
   // max(u, 0)² is a common and smooth form, so only kinks at known places count.
   const bool kinks = applies<Abs>(node) || node.kind == Node::min || node.kind == Node::max;
   if (kinks && node.is_known()) node.kink_axes = node.axes;

@@ -25,8 +25,9 @@ EquationSet& set_for(const Setting& entry, Places& places, Problem& problem) {
   if (found != problem.equations.end()) return *found;
   if (problem.equations.size() == kMaskBits)
     entry.fail("there are too many regions with equations");
-  problem.equations.push_back(
-      {entry.place(), in, is_regional ? places.in(entry["in"]) : problem.interior, {}, {}});
+  const auto [place, edge] =
+      is_regional ? places.in(entry["in"]) : std::pair(problem.interior, Place());
+  problem.equations.push_back({entry.place(), in, place, edge, {}, {}});
   return problem.equations.back();
 }
 

@@ -209,6 +209,9 @@ Places::Clauses Places::read_clauses(const std::string& text, bool keep_ends) co
     if (clause.find_first_of("<>") != std::string::npos) {
       read_inequalities(clause, keep_ends, clauses);
     } else if (clause.find('=') != std::string::npos) {
+      if (clause.find("boundary") != std::string::npos && clause.find('(') != std::string::npos) {
+        throw InputError(R"(only names can be joined: give that place's condition a "name")");
+      }
       read_equality(clause, clauses);
     } else {
       clauses.sets.push_back(clause);
@@ -226,8 +229,7 @@ Place Places::Clauses::narrow(Place place) const {
   return place;
 }
 
-Place Places::in(const Setting& in) {
-  if (!in.exists()) return interior();
+std::pair<Place, Place> Places::in(const Setting& in) {
   const std::string text = in.text();
   return in.blame([&] {
     const Clauses clauses = read_clauses(text, true);
@@ -235,7 +237,9 @@ Place Places::in(const Setting& in) {
     const Solid part = clauses.sets.empty() ? shape_ : shape_ & solid(clauses.sets.front());
     const Place place = clauses.narrow(Place::inside(domain_, part, clauses.window));
     if (place.survey(1).empty()) throw InputError("no point of the shape lies in \"{}\"", text);
-    return place;
+    const Place edge = Place::edge(domain_, shape_, part & make_box("", clauses.window, domain_));
+    return std::pair(place,
+                     edge.where([](const Site& site, const Point&) { return !site.on_boundary; }));
   });
 }
 
@@ -254,16 +258,22 @@ Places::Selection Places::select(const std::string& at, Edges edges) {
 Places::Selection Places::at(const Setting& entry, Edges edges) {
   const std::string text = entry["at"].text();
   Selection selection = entry["at"].blame([&] { return select(text, edges); });
-  if (entry["in"].exists()) selection.place = selection.place & in(entry["in"]);
+  if (entry["in"].exists()) selection.place = selection.place & in(entry["in"]).first;
   return selection;
 }
 
-std::vector<std::string> Places::unused_regions() const {
-  std::vector<std::string> unused;
+std::vector<std::string> Places::notes() const {
+  std::vector<std::string> notes;
   for (const auto& [name, region] : regions_) {
-    if (!used_.contains(name)) unused.push_back(name);
+    if (!used_.contains(name)) {
+      notes.push_back(
+          fmt::format(R"(nothing uses the region '{}'; is it missing from "shape"?)", name));
+    } else if (const Place part = Place::inside(domain_, box_ & region);
+               part.dimension() < domain_.dimensions() || part.survey(1).empty()) {
+      notes.push_back(fmt::format("the region '{}' lies outside the domain", name));
+    }
   }
-  return unused;
+  return notes;
 }
 
 }  // namespace locres

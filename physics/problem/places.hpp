@@ -24,10 +24,10 @@ class Places {
 
   Place interior() const { return Place::inside(domain_, shape_); }
   Place boundary() const { return Place::edge(domain_, shape_, shape_); }
-  Place in(const Setting& in);
+  std::pair<Place, Place> in(const Setting& in);    // its inside, and its edge within the shape
   Selection at(const Setting& entry, Edges edges);  // from its `at`, and its `in` if it has one
 
-  std::vector<std::string> unused_regions() const;
+  std::vector<std::string> notes() const;  // on regions that do nothing
 
  private:
   // A list such as "boundary, x = 0, 1 < y < 2".

@@ -1,6 +1,7 @@
 #include "physics/problem/problem.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "physics/problem/readers.hpp"
@@ -38,6 +39,18 @@ void declare(const std::string& name, Variable::Kind kind, std::vector<int> axes
   variable.axes = std::move(axes);
 }
 
+Expression read_let(const Setting& lets, const std::string& name) {
+  try {
+    return lets[name].expression();
+  } catch (const InputError& error) {
+    for (const std::string& other : lets.keys()) {
+      if (!std::strstr(error.what(), fmt::format("unknown name '{}'", other).c_str())) continue;
+      lets[name].fail(fmt::format("'{}' must be defined before it is used", other));
+    }
+    throw;
+  }
+}
+
 void declare_names(const Setting& root, const WeightsFile* stored, Problem& problem) {
   declare_axes(root, problem);
   std::vector<int> all_axes(problem.domain.dimensions());
@@ -55,7 +68,7 @@ void declare_names(const Setting& root, const WeightsFile* stored, Problem& prob
       read_table(root["let"][name], name, stored, problem);
       continue;
     }
-    const Expression expression = root["let"][name].expression();
+    const Expression expression = read_let(root["let"], name);
     root["let"].blame([&] { problem.names.add_let(name, expression); });
     problem.lets.push_back({name, expression});
   }
@@ -153,10 +166,7 @@ Problem read_problem(Json& document, const Path& file, const WeightsFile* stored
   read_conditions(root["conditions"], places, problem);
   for (const Setting& data : root["data"].items()) read_data(data, places, problem);
   if (root["reference"].exists()) read_reference(root["reference"], places, problem);
-  for (const std::string& region : places.unused_regions()) {
-    problem.notes.push_back(
-        fmt::format(R"(nothing uses the region '{}'; is it missing from "shape"?)", region));
-  }
+  std::ranges::copy(places.notes(), std::back_inserter(problem.notes));
 
   read_scaling(root["scaling"], problem);
   problem.model = read_model(root["model"]);

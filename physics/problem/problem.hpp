@@ -33,6 +33,7 @@ struct EquationSet {
   std::string source;  // its place in the problem file
   std::string in;      // empty for the whole shape
   Place place;
+  Place inner_edge;  // what of its edge is not boundary
   std::vector<Expression> residuals;
   std::vector<double> weights;
 };

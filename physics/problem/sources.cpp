@@ -1,5 +1,6 @@
 // The keys that name files: `data`, `reference`, tables in `let`, and polygons.
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
@@ -57,14 +58,18 @@ Quantity read_quantity(const std::string& name, const Setting& blamed, const Nam
   return {name, expression};
 }
 
-// With `only`, just those. Otherwise all that `columns` names, and whichever of the fields, the
-// unknown functions and the `let` names the file turns out to have.
+// With `only`, just those. Otherwise all that `columns` names, and whichever the file turns out to
+// have of the fields, the unknown functions, the `let` names and derivatives such as u_x and u_tt.
 void read_quantities(const Setting& setting, const Problem& problem, DataSource& source) {
   const auto add = [&](const Quantity& quantity, bool required) {
     if (std::ranges::count(source.quantities, quantity.name, &Quantity::name) > 0) return;
+    const auto takes_it = [&](const std::string& other) {
+      return boost::iequals(column_for(other, setting), quantity.name);
+    };
+    required |= setting["columns"][quantity.name].exists();
+    if (!required && std::ranges::any_of(setting["columns"].keys(), takes_it)) return;
     source.quantities.push_back(quantity);
-    source.quantity_columns.push_back({column_for(quantity.name, setting),
-                                       required || setting["columns"][quantity.name].exists()});
+    source.quantity_columns.push_back({column_for(quantity.name, setting), required});
   };
   std::vector<Quantity> renamed;
   for (const std::string& name : setting["columns"].keys()) {
@@ -84,6 +89,14 @@ void read_quantities(const Setting& setting, const Problem& problem, DataSource&
     if (!let.expression->is_known()) add(let, false);
   }
   for (const Quantity& quantity : renamed) add(quantity, true);
+  for (const Quantity& field : problem.of_kind(Variable::field)) {
+    for (int axis = 0; const std::string& name : problem.domain.names) {
+      const Quantity slope{fmt::format("{}_{}", field.name, name),
+                           derivative(field.expression, axis)};
+      add(slope, false);
+      add({slope.name + name, derivative(slope.expression, axis++)}, false);
+    }
+  }
 }
 
 DataSource read_source(const Setting& setting, Places& places, const Problem& problem) {
@@ -178,8 +191,14 @@ std::vector<Point> read_vertices(const Setting& polygon, const std::vector<int>&
   if (polygon.is_text()) polygon.replace_with({{"file", polygon.text()}});
   polygon.allow({"file", "columns", "header", "decimal"});
   DataFile file = read_file_keys(polygon, axes, domain);
-  if (file.header.empty()) file.header = {domain.names[axes[0]], domain.names[axes[1]]};
-  const Records records = read_columns(polygon, file, axes, domain, {});
+  Records records;
+  try {
+    records = read_columns(polygon, file, axes, domain, {});
+  } catch (const InputError&) {
+    if (!file.header.empty() || polygon["columns"].exists()) throw;
+    file.header = {domain.names[axes[0]], domain.names[axes[1]]};  // outlines often have no header
+    records = read_columns(polygon, file, axes, domain, {});
+  }
   std::vector<Point> vertices(records.count);
   for (std::size_t i = 0; i < records.count; ++i) {
     for (const int k : {0, 1}) vertices[i][axes[k]] = records.coordinates[k][i];

@@ -5,6 +5,7 @@
 //                 shuffle. A missing barrier then gives stale data in at least one thread order.
 //   memory.cpp    device memory starts as NaN, has guard bytes, and faults if the host touches it.
 //   runtime.cpp   the runtime's and cuBLAS's calls, which enforce the real limits.
+//   graphs.cpp    capture keeps each call with its arguments as they were, and runs nothing.
 #pragma once
 
 #include <cstddef>
@@ -23,6 +24,7 @@ struct Card {
 };
 
 struct Counts {
+  int submissions = 0;  // by the host: a launch, a product or a whole graph
   int launches = 0;
   int launches_with_shared_memory = 0;
   int products = 0;

@@ -17,6 +17,10 @@ struct DeviceAccess {
   DeviceAccess& operator=(const DeviceAccess&) = delete;
 };
 
+// Runs the work now, or adds it to the graph that is being captured.
+cudaError_t submit(const std::function<cudaError_t()>& work);
+bool is_capturing();
+
 void reset_shared_memory(std::size_t bytes);
 
 // False if the threads of a block did not all reach the same barriers.

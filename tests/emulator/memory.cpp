@@ -70,6 +70,7 @@ std::byte* locres::cuda::shared_memory() { return emulator::shared_start; }
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
   using namespace emulator;
+  if (is_capturing()) return cudaErrorStreamCaptureUnsupported;
   ++counts.allocations;
   const std::size_t size = footprint(bytes);
   if (const auto reused = heap().freed.extract(size)) {

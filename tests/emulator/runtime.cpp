@@ -9,6 +9,7 @@
 struct CUstream_st {};
 struct cublasContext {
   cudaStream_t stream = nullptr;
+  bool has_workspace = false;
 };
 
 namespace emulator {
@@ -43,7 +44,7 @@ cudaError_t launch(const cudaLaunchConfig_t& config, KernelId kernel,
   if (config.dynamicSmemBytes > allowed || config.stream == nullptr) return cudaErrorInvalidValue;
   ++counts.launches;
   if (config.dynamicSmemBytes > 0) ++counts.launches_with_shared_memory;
-  return run_grid(config, thread) ? cudaSuccess : cudaErrorLaunchFailure;
+  return submit([=] { return run_grid(config, thread) ? cudaSuccess : cudaErrorLaunchFailure; });
 }
 
 // Column-major, as in BLAS. With beta zero, c is not read.
@@ -57,23 +58,26 @@ cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t transa, cublasOpera
            is_device_memory(matrix, (std::size_t{1} * (columns - 1) * leading + rows) * sizeof(T));
   };
   if (handle->stream == nullptr || !fits(a, transa, m, k, lda) || !fits(b, transb, k, n, ldb) ||
-      !fits(c, CUBLAS_OP_N, m, n, ldc)) {
+      !fits(c, CUBLAS_OP_N, m, n, ldc) || (is_capturing() && !handle->has_workspace)) {
     return CUBLAS_STATUS_INVALID_VALUE;
   }
   ++counts.products;
-  const T scale = *alpha, kept = *beta;  // host pointers, read before the device opens
-  const DeviceAccess access;
+  const T scale = *alpha, kept = *beta;  // host pointers, read at the call
   const auto at = [](const T* matrix, cublasOperation_t op, std::ptrdiff_t leading, int i, int j) {
     return op == CUBLAS_OP_N ? matrix[i + j * leading] : matrix[j + i * leading];
   };
-  for (int j = 0; j < n; ++j) {
-    for (int i = 0; i < m; ++i) {
-      T sum = 0;
-      for (int l = 0; l < k; ++l) sum += at(a, transa, lda, i, l) * at(b, transb, ldb, l, j);
-      T& out = c[i + std::ptrdiff_t{j} * ldc];
-      out = kept == 0 ? scale * sum : scale * sum + kept * out;
+  submit([=] {
+    const DeviceAccess access;
+    for (int j = 0; j < n; ++j) {
+      for (int i = 0; i < m; ++i) {
+        T sum = 0;
+        for (int l = 0; l < k; ++l) sum += at(a, transa, lda, i, l) * at(b, transb, ldb, l, j);
+        T& out = c[i + std::ptrdiff_t{j} * ldc];
+        out = kept == 0 ? scale * sum : scale * sum + kept * out;
+      }
     }
-  }
+    return cudaSuccess;
+  });
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -87,12 +91,14 @@ const char* cudaGetErrorString(cudaError_t error) {
     case cudaErrorMemoryAllocation: return "out of memory";
     case cudaErrorInvalidConfiguration: return "invalid configuration argument";
     case cudaErrorLaunchFailure: return "the threads of a block did not reach the same barriers";
+    case cudaErrorStreamCaptureUnsupported:
+      return "operation not permitted when stream is capturing";
     default: return "invalid argument";
   }
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
-  *properties = {"emulator", emulator::card.multiprocessors, emulator::card.shared_bytes};
+  *properties = {"emulator", 7, emulator::card.multiprocessors, emulator::card.shared_bytes};
   return cudaSuccess;
 }
 
@@ -107,15 +113,18 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
+  if (emulator::is_capturing()) return cudaErrorStreamCaptureUnsupported;
   ++emulator::counts.waits;
   return cudaSuccess;
 }
 
 cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream) {
   if (stream == nullptr || !emulator::is_device_memory(memory, bytes)) return cudaErrorInvalidValue;
-  const emulator::DeviceAccess access;
-  std::memset(memory, value, bytes);
-  return cudaSuccess;
+  return emulator::submit([=] {
+    const emulator::DeviceAccess access;
+    std::memset(memory, value, bytes);
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
@@ -146,6 +155,12 @@ cublasStatus_t cublasDestroy(cublasHandle_t handle) {
 }
 
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
-  handle->stream = stream;
+  *handle = {stream, false};
   return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, std::size_t bytes) {
+  handle->has_workspace = emulator::is_device_memory(workspace, bytes) &&
+                          reinterpret_cast<std::uintptr_t>(workspace) % 256 == 0;
+  return handle->has_workspace ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
 }

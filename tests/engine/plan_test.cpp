@@ -83,17 +83,17 @@ TEST_CASE("The plan skips work that need not be done", "[plan]") {
   CHECK(ops_of<Add>(problem).empty());   // skip connections ride on the products
 }
 
-// Runs steps, and returns how much `counter` rose during all but the first.
+// Runs steps, and returns how much `counter` rose during the last three.
 int rise_during_steps(const Device& device, const std::function<int()>& counter) {
   const OracleCase test = case_for(with_equations("u_t + u*u_x = nu*u_xx"));
   const Tensor parameters = test.parameters_on(device, Precision::f32);
   FusedLoss loss(test.model, test.loss_on(device), parameters);
   Adam adam(parameters, {});
   int before = 0;
-  for (int step = 0; step < 4; ++step) {
-    if (step == 1) before = counter();
-    loss.run();
-    adam.step(loss.gradient());
+  const Job descend = loss.followed_by([&] { adam.step(loss.gradient()); });
+  for (int step = 0; step < 5; ++step) {
+    if (step == 2) before = counter();
+    descend();
   }
   return counter() - before;
 }
@@ -105,11 +105,14 @@ TEST_CASE("A CPU step allocates nothing", "[plan]") {
   CHECK(allocations() > before);  // the count does see the set-up
 }
 
-TEST_CASE("A CUDA step uses cuBLAS, and neither allocates, copies nor waits", "[plan]") {
+TEST_CASE("A CUDA step is one graph, uses cuBLAS, and neither allocates, copies nor waits",
+          "[plan]") {
   using emulator::counts;
   CHECK(rise_during_steps(emulated_device(),
                           [] { return counts.allocations + counts.copies + counts.waits; }) == 0);
-  CHECK(rise_during_steps(emulated_device(), [] { return counts.products; }) > 0);
+  const int products = counts.products;
+  CHECK(rise_during_steps(emulated_device(), [] { return counts.submissions; }) == 3);
+  CHECK(counts.products > products);
 }
 
 TEST_CASE("CUDA tiles that shared memory cannot hold go through global scratch", "[plan]") {

@@ -42,6 +42,8 @@ TEST_CASE("Columns answer to fields, let names and expressions", "[data]") {
   CHECK(names_of(read(file)) == "u sum ");
   CHECK(names_of(read(file, R"(, "columns": {"u_x": "slope"})")) == "u sum u_x ");
   CHECK(names_of(read(file, R"(, "only": "sum")")) == "sum ");
+  CHECK(names_of(read(file, R"(, "columns": {"v": "u"})")) == "v sum ");
+  CHECK(names_of(read(folder.write("b.csv", "x,t,v_tt\n0,0,1\n"))) == "v_tt ");
   CHECK_REFUSED(read(file, R"(, "only": "v")"), "'v'");
   CHECK(make_dataset(problem_with(file)).units.at("x") == "m");
 }
@@ -55,6 +57,8 @@ TEST_CASE("`at` keeps the rows on a face, and supplies its coordinate", "[data]"
   CHECK(read(frame, R"(, "at": "t = 0.25")").point(0) == Point{0.5, 0.25});
   CHECK(problem_with(frame, R"(, "at": "t = 0")").data[0].term == "initial");
   CHECK_REFUSED(read(frame), "'t'");
+  CHECK_REFUSED(read(folder.write("c.csv", "x,time,u\n0,1,1\n"), R"(, "at": "t = 0")"),
+                "has no column t, but has time");
 }
 
 TEST_CASE("Mini-batches take every row once in each round", "[data]") {
@@ -65,7 +69,7 @@ TEST_CASE("Mini-batches take every row once in each round", "[data]") {
       make_dataset(problem_with(folder.write("a.csv", text), R"(, "batch": 12)")).sets.at(1);
   std::set<double> seen;
   for (int step = 0; step < 5; ++step) {
-    const Doubles rows = set.redraw(set.round_at(step));
+    const Doubles rows = set.rows(set.round_at(step));
     REQUIRE(rows.size() == 12 * 4);
     for (std::size_t i = 2; i < rows.size(); i += 4) seen.insert(rows[i]);
   }

@@ -19,7 +19,7 @@ TEST_CASE("Every feature agrees with the tape", "[features]") {
   int count = 0;
   for (const Path& folder : {kFeatures, kFeatures / "../../experiments/gallery"}) {
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
- const Path& file = entry.path();
+      const Path& file = entry.path();
       if (file.extension() != ".json" || file.stem() == "cylinder") continue;  // it needs data
       INFO(file);
       on_every_device(agrees_with_tape(case_for(small(file), 7)));
@@ -54,6 +54,8 @@ TEST_CASE("Scales come within a factor of ten of the solution's, in any units", 
       {"si_heat.json", 1, 0, 1e-5},
       {"si_beam.json", 0, 0, 1.6e-3},
       {"si_channel.json", 2, 0, 0.09},
+      {"si_long_channel.json", 2, 0, 0.04},
+      {"trace_product.json", 1, 0, 0.2},
       {"../../experiments/gallery/wall.json", 1, 275, 10},
   }));
   INFO(file << ", variable " << variable);

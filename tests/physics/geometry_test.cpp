@@ -53,7 +53,8 @@ TEST_CASE("Boundary points are uniform by measure, with outward normals", "[geom
   const double flux = mean(sites, [](const Site& s) {
     return s.point[0] * s.normal.value()[0] + s.point[1] * s.normal.value()[1];
   });
-  CHECK_CLOSE(Doubles{flux}, Doubles{2 * area / perimeter}, sampler == Sampler::uniform ? 0.04 : 0.01);
+  CHECK_CLOSE(Doubles{flux}, Doubles{2 * area / perimeter},
+              sampler == Sampler::uniform ? 0.04 : 0.01);
 }
 
 TEST_CASE("Interior points are uniform, and none is in a hole", "[geometry]") {
@@ -126,6 +127,19 @@ TEST_CASE("`at` selects the stretch that it names", "[geometry]") {
         mean(sites, [&](const Site& s) { return i < 2 ? s.point[i] : s.normal.value()[i - 2]; }));
   }
   CHECK_CLOSE(found, expected, 0.01);
+}
+
+TEST_CASE("A face that is too small for a share of the points still gets some", "[geometry]") {
+  const Dataset dataset = make_dataset(parse_problem(R"json({
+      "domain": {"x": [-50, 50], "y": [-50, 50]}, "fields": "u", "equations": "u_xx + u_yy",
+      "regions": {"well": {"ball": {"centre": [0, 0], "radius": 0.1}}}, "shape": "domain - well",
+      "conditions": [{"at": "boundary", "hold": "u = step(1 - x^2 - y^2)"}]})json"));
+  const Doubles rows = dataset.sets.at(1).rows();
+  int on_well = 0;
+  for (std::size_t i = 0; i < rows.size(); i += 2)
+    on_well += std::hypot(rows[i], rows[i + 1]) < 1 ? 1 : 0;
+  CHECK(on_well >= 8);
+  CHECK(dataset.notes.empty());
 }
 
 TEST_CASE("Places with two readings, or none, are refused", "[geometry]") {

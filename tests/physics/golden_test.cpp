@@ -23,7 +23,7 @@ class Golden {
       : file_(Json::parse(read_file(Path(LOCRES_TESTS_FOLDER) / "golden" / (name + ".json")))),
         dataset_(make_dataset(problem())),
         pinn_(problem(), dataset_.scales) {
-    dataset_.sets.front().rows = flat(file_["interior"]);
+    dataset_.sets.front().fix_rows(flat(file_["interior"]));
   }
 
   using Values =

@@ -86,6 +86,8 @@ TEST_CASE("A bad problem is refused with the file, the place and the cause", "[p
        "depends on itself"},
       {R"({"conditions": [{"at": "x = 0", "name": "boundary", "hold": "u"}]})",
        "'boundary' is already taken"},
+      {R"({"let": {"a": "b", "b": 1}})", "'b' must be defined before it is used"},
+      {R"json({"equations": ["d(abs(x - 1)/(x - 1)*u_x, x)"]})json", "across a jump"},
       {R"({"equations": ["u_n"]})", "no normal inside"},
       {R"({"domain": {"n": [0, 1]}, "conditions": [{"at": "x = 0", "hold": "u_n"}]})",
        "'u_n' can be read as"},
@@ -121,11 +123,11 @@ TEST_CASE("Conditions get points on their faces, and their own terms", "[problem
   CHECK(heat.pinn.terms() == std::vector<std::string>{"residual", "initial", "boundary"});
   const PointSet& sides = heat.dataset.sets.at(1);
   CHECK(sides.label == "at boundary: x = 0; x = 1");
-  REQUIRE(sides.count() == 10);
+  REQUIRE(sides.count == 10);
   double right = 0;
-  for (std::size_t i = 0; i < sides.rows.size(); i += 2) right += sides.rows[i];
+  for (std::size_t i = 0; i < sides.rows().size(); i += 2) right += sides.rows()[i];
   CHECK((right == 4 || right == 5 || right == 6));
-  CHECK(heat.dataset.sets.at(2).rows == Doubles{0.5, 0});
+  CHECK(heat.dataset.sets.at(2).rows() == Doubles{0.5, 0});
   CHECK(heat.dataset.sets.at(2).terms == std::vector<std::string>{"initial"});
 
   CHECK_REFUSED(make_dataset(heat_with(R"({"conditions": [{"at": "x = 0", "hold": "u = 1/x"}]})")),
@@ -138,8 +140,9 @@ TEST_CASE("Noise is a share of the clean values' deviation", "[problem]") {
           heat_with(
               R"({"conditions": [{"at": "t = 0", "hold": "u = 12*x", "points": 20000, "noise": 0.1}]})"))
           .sets.at(1);
+  const Doubles rows = set.rows();
   Doubles noise;
-  for (std::size_t i = 0; i < set.rows.size(); i += set.columns) noise.push_back(set.rows[i + 2]);
+  for (std::size_t i = 0; i < rows.size(); i += set.columns) noise.push_back(rows[i + 2]);
   CHECK_CLOSE(Doubles{deviation(noise)}, Doubles{0.1 * std::sqrt(12)}, 0.02);
 }
 
@@ -172,12 +175,26 @@ TEST_CASE("Conditions that contradict each other are refused, however they are w
   }
 }
 
+TEST_CASE("Conditions may not contradict each other across a periodic face", "[problem]") {
+  CHECK_REFUSED(
+      make_dataset(heat_with(
+          R"({"conditions": [{"periodic": "x"}, {"at": "x = 0", "hold": "u"}, {"at": "x = 1", "hold": "u = 1"}]})")),
+      "its periodic image");
+}
+
 TEST_CASE("What is allowed but suspect gets a note", "[problem]") {
   CHECK(make_dataset(heat_with("{}")).notes.empty());
   const auto [patch, note] = GENERATE(table<std::string, std::string>({
       {R"({"conditions": [{"at": "x = 0", "hold": "u = 1"}]})", "no condition on x = 1; t = 0"},
       {R"({"conditions": [{"at": "boundary, t < 0.5", "hold": "u = 1"}]})", "part of x = 0"},
       {R"({"conditions": [{"at": "boundary", "hold": "u = 0"}]})", "zero solves this problem"},
+      {R"({"let": {"g": "t*u"}, "conditions": [{"at": "boundary", "hold": "u = 1"}]})",
+       "no condition on t = 0"},
+      {R"({"regions": {"far": {"box": {"x": [1, 2]}}}, "shape": "domain - far"})",
+       "'far' lies outside"},
+      {R"({"equations": [{"in": "x < 0.9", "hold": "u_t = u_xx"}]})", "the inner edge of x < 0.9"},
+      {R"json({"reference": {"exact": {"u": "sin(x)/x"}}})json",
+       "100 values of the exact solution are not finite"},
       {R"({"domain": {"time": [0, 1]}})", "time is treated as space"},
       {R"({"regions": {"hole": {"box": {"x": [0.4, 0.6]}}}})", "nothing uses the region 'hole'"},
       {R"({"equations": [{"in": "x < 0.9", "hold": "u_t = u_xx"}]})",

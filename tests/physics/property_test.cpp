@@ -101,6 +101,13 @@ TEST_CASE("Widths around the vector and register-block sizes agree with the tape
   on_every_device(agrees_with_tape(case_for(burgers(14, width))));
 }
 
+TEST_CASE("A width of 512 agrees with the tape, in shared memory and in scratch", "[property]") {
+  const auto check = agrees_with_tape(case_for(burgers(5, 512)));
+  check(cpu_device());
+  check(emulated_device({.shared_bytes = 227 << 10}));
+  check(emulated_device({.shared_bytes = 16 << 10}));
+}
+
 TEST_CASE("Sixth derivatives agree with the tape", "[property]") {
   on_every_device(agrees_with_tape(case_for(Prepared(R"({
       "domain": {"x": [0, 2], "y": [0, 3]}, "fields": ["u"], "equations": ["u_xxxxxx*u_xyy + u"],

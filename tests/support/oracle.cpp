@@ -24,8 +24,7 @@ OracleCase case_for(const Prepared& prepared, int most_points) {
   OracleCase test{pinn.model(), pinn.loss({}), {}, initial_state(pinn).parameters};
   for (const PointSet& set : prepared.dataset.sets) {
     const Loss::Pass pass = pinn.pass(set, nullptr);
-    const auto end = set.rows.begin() + std::min(set.count(), most_points) * set.columns;
-    test.sets.push_back({set.columns, {set.rows.begin(), end}, pass.residuals, pass.terms});
+    test.sets.push_back({set.columns, set.rows(0, most_points), pass.residuals, pass.terms});
   }
   // Away from the starting zeros and ones, which would hide a wrong factor.
   Random random = pinn.problem().training.random("shake");
