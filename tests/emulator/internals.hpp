@@ -9,6 +9,9 @@ namespace emulator {
 // Whether the range lies inside one live allocation.
 bool is_device_memory(const void* start, std::size_t bytes);
 
+// Gives back the pages of a range that nothing reads, which makes DeviceAccess quicker.
+void discard(void* start, std::size_t bytes);
+
 // Device memory can be touched only while one of these lives.
 struct DeviceAccess {
   DeviceAccess();

@@ -1,10 +1,12 @@
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <memory>
 
 #include "kernels/cuda/shared_memory.cuh"
 #include "kernels/portable.hpp"
@@ -46,6 +48,11 @@ std::byte* shared_start = nullptr;
 
 DeviceAccess::DeviceAccess() { mprotect(heap().start, heap().used, PROT_READ | PROT_WRITE); }
 DeviceAccess::~DeviceAccess() { mprotect(heap().start, heap().used, PROT_NONE); }
+
+void discard(void* start, std::size_t bytes) {
+  const std::size_t page = getpagesize();
+  if (std::align(page, page, start, bytes) != nullptr) madvise(start, bytes / page * page, MADV_DONTNEED);
+}
 
 bool is_device_memory(const void* start, std::size_t bytes) {
   const auto* first = static_cast<const std::byte*>(start);

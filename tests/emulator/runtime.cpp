@@ -162,5 +162,7 @@ cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
 cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, std::size_t bytes) {
   handle->has_workspace = emulator::is_device_memory(workspace, bytes) &&
                           reinterpret_cast<std::uintptr_t>(workspace) % 256 == 0;
-  return handle->has_workspace ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
+  if (!handle->has_workspace) return CUBLAS_STATUS_INVALID_VALUE;
+  emulator::discard(workspace, bytes);
+  return CUBLAS_STATUS_SUCCESS;
 }

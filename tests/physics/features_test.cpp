@@ -54,7 +54,7 @@ TEST_CASE("Scales come within a factor of ten of the solution's, in any units", 
       {"si_heat.json", 1, 0, 1e-5},
       {"si_beam.json", 0, 0, 1.6e-3},
       {"si_channel.json", 2, 0, 0.09},
-      {"si_long_channel.json", 2, 0, 0.04},
+      {"si_long_channel.json", 2, 101325, 0.04},
       {"trace_product.json", 1, 0, 0.2},
       {"../../experiments/gallery/wall.json", 1, 275, 10},
   }));
