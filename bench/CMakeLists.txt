@@ -1,5 +1,16 @@
+# The harness builds kernels/libtorch/, which alone needs LibTorch.
 find_package(benchmark REQUIRED)
 
-add_executable(locres-bench csv_benchmark.cpp problem_benchmark.cpp step_benchmark.cpp)
+add_executable(locres-step step/export_case.cpp step/main.cpp step/overheads.cpp step/peak.cpp)
+target_link_libraries(locres-step PRIVATE locres_experiments CLI11::CLI11 OpenMP::OpenMP_CXX)
+
+add_executable(locres-kernels kernels/main.cpp kernels/ours.cpp)
+target_link_libraries(locres-kernels PRIVATE locres_physics benchmark::benchmark)
+
+add_executable(locres-bench csv_benchmark.cpp problem_benchmark.cpp)
 target_compile_definitions(locres-bench PRIVATE LOCRES_GALLERY="${PROJECT_SOURCE_DIR}/experiments/gallery")
-target_link_libraries(locres-bench PRIVATE locres_experiments benchmark::benchmark_main OpenMP::OpenMP_CXX)
+target_link_libraries(locres-bench PRIVATE locres_experiments benchmark::benchmark_main)
+
+add_custom_target(benchmarks)
+add_dependencies(benchmarks gpu_support locres-bench locres-burgers locres-ekdv locres-kernels
+  locres-step locres-wake)

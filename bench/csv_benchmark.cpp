@@ -1,11 +1,11 @@
 // Reading a million rows of CSV from the page cache, in bytes per second.
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "bench/temporary_folder.hpp"
 #include "physics/data/records.hpp"
 
 namespace locres {
@@ -26,14 +26,13 @@ std::string table_text(int digits, char separator) {
 }
 
 void read_csv(benchmark::State& state, int digits, char separator) {
+  const TemporaryFolder scratch;
   DataFile file;
-  file.path = std::filesystem::temp_directory_path() / fmt::format("locres-{}.csv", getpid());
-  write_file(file.path, table_text(digits, separator));
+  file.path = scratch.write("table.csv", table_text(digits, separator));
   while (state.KeepRunning()) {
     benchmark::DoNotOptimize(read_records(file, {{"x"}, {"y"}, {"t"}}, {{"u"}, {"v"}}));
   }
   state.SetBytesProcessed(state.iterations() * file_size(file.path));
-  remove(file.path);
 }
 
 BENCHMARK_CAPTURE(read_csv, 17_digits, 17, ',')->Unit(benchmark::kMillisecond);

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "bench/support.hpp"
+#include "bench/stopwatch.hpp"
+#include "bench/temporary_folder.hpp"
+#include "bench/training_step.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/csv_text.hpp"
 
@@ -24,7 +26,7 @@ Path write_random(const Path& file, const std::vector<std::string>& names,
   return file;
 }
 
-Problem gallery_problem(const std::string& name, const ScratchFolder& scratch) {
+Problem gallery_problem(const std::string& name, const TemporaryFolder& scratch) {
   ProblemFile file(kGallery / (name + ".json"));
   file.document.erase("reference");
   if (name == "cylinder") {  // any observations cost the same
@@ -37,8 +39,8 @@ Problem gallery_problem(const std::string& name, const ScratchFolder& scratch) {
 
 // The step's own programs with all but their formulas taken out, beside the whole step.
 void equations(benchmark::State& state, const std::string& name) {
-  const ScratchFolder scratch;
-  TrainingStep step(gallery_problem(name, scratch), open_device("cpu").device, Precision::f32);
+  const TemporaryFolder scratch;
+  TrainingStep step(gallery_problem(name, scratch), open_device("cpu").device);
   Sweep formulas = step.loss().plan().sweep();
   formulas.gradient_size = 0;
   for (Sweep::Pass& pass : formulas.passes) {
@@ -58,7 +60,7 @@ void equations(benchmark::State& state, const std::string& name) {
 
 // The whole command: it loads the run, reads the points, evaluates, and writes to a file.
 void predict(benchmark::State& state, const std::string& name) {
-  const ScratchFolder scratch;
+  const TemporaryFolder scratch;
   const Box domain = gallery_problem(name, scratch).domain;
   TrainFlags training;
   training.problem = kGallery / (name + ".json");
@@ -85,8 +87,8 @@ void predict(benchmark::State& state, const std::string& name) {
 }
 
 const bool kRegistered = [] {
-  for (const Path file : std::filesystem::directory_iterator(kGallery)) {
-    const std::string name = file.stem();
+  for (const auto& file : std::filesystem::directory_iterator(kGallery)) {
+    const std::string name = file.path().stem();
     benchmark::RegisterBenchmark(("equations/" + name).c_str(), equations, name)
         ->Unit(benchmark::kMillisecond)
         ->UseManualTime();

@@ -1,0 +1,1 @@
+"""Our training step in other frameworks. Each runs in a process of its own."""

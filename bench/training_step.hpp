@@ -1,0 +1,48 @@
+#pragma once
+
+#include "engine/device.hpp"
+#include "physics/train.hpp"
+
+namespace locres {
+
+// The loss, its gradient and both Adams, as training's first stage runs them at a constant rate.
+class TrainingStep {
+ public:
+  TrainingStep(const Problem& problem, const Device& device)
+      : dataset_(make_dataset(problem)),
+        pinn_(problem, dataset_.scales),
+        parameters_(pinn_.upload(initial_state(pinn_).parameters, device,
+                                 problem.training.stages.front().precision)),
+        loss_(pinn_.model(), make_loss(), parameters_),
+        adam_(parameters_, {.rate = problem.training.stages.front().rate,
+                            .second_rate = problem.training.weighting.rate,
+                            .second_from = pinn_.first_weighting_parameter()}) {}
+
+  void run() {
+    loss_.run();
+    adam_.step(loss_.gradient());
+  }
+
+  const Dataset& dataset() const { return dataset_; }
+  const Pinn& pinn() const { return pinn_; }
+  const Tensor& parameters() const { return parameters_; }
+  const FusedLoss& loss() const { return loss_; }
+  const Device& device() const { return parameters_.device(); }
+
+ private:
+  Loss make_loss() const {
+    std::vector<Loss::Pass> passes;
+    for (const PointSet& set : dataset_.sets) {
+      passes.push_back(pinn_.pass(set, set.upload(device())));
+    }
+    return pinn_.loss(passes);
+  }
+
+  Dataset dataset_;
+  Pinn pinn_;
+  Tensor parameters_;
+  FusedLoss loss_;
+  Adam adam_;
+};
+
+}  // namespace locres
