@@ -35,8 +35,8 @@ def make_peer(case: Case, flags: argparse.Namespace) -> Peer:
 
 
 def write_proof(peer: Peer, case: Case, file: Path) -> None:
-    loss, terms, gradient = peer.evaluate()
-    peer.steps(case.settings["proof_steps"])
+    loss, terms, gradient = peer.first_step()
+    peer.steps(case.settings["proof_steps"] - 1)
     proof = {"loss": loss}
     proof |= {f"term/{t}": value for t, value in zip(case.settings["terms"], terms, strict=True)}
     proof |= {f"gradient/{name}": array for name, array in gradient.items()}

@@ -69,13 +69,13 @@ class DeepxdePeer(TorchTraining):
         residuals, *misfits = self.errors(*arguments, **options)
         errors = {t: m * self.model.spreads for t, m in zip(self.misfit_terms, misfits, strict=True)}
         loss, terms = self.model.weigh(self.parameters, {"residual": residuals, **errors})
-        self.terms = terms.detach()
+        self.results = loss.detach(), terms.detach()
         return [loss]
 
-    def evaluate(self) -> tuple[Array, Array, Arrays]:
-        loss = self.solver.outputs_losses_train(*self.inputs)[1].sum()
-        loss.backward()
-        return to_numpy(loss), to_numpy(self.terms), self.gradient()
+    def first_step(self) -> tuple[Array, Array, Arrays]:
+        self.steps(1)
+        loss, terms = map(to_numpy, self.results)
+        return loss, terms, self.gradient()
 
     def steps(self, count: int) -> None:
         for _ in range(count):

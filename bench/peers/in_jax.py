@@ -3,15 +3,24 @@
 from collections.abc import Callable
 from functools import partial, reduce
 from operator import add
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from bench.peers.case import Case
 from bench.peers.equations import Array, Arrays
 from bench.peers.model import Derivatives, Model
 
-State = tuple[Arrays, Arrays, Arrays, Array]  # the weights, Adam's two moments, and its step
+
+class State(NamedTuple):
+    weights: Arrays
+    means: Arrays
+    variances: Arrays
+    step: Array
+    loss: Array
+    terms: Array
 
 
 def nested(model: Model, weights: Arrays, points: Array) -> Arrays:
@@ -42,9 +51,9 @@ class JaxPeer:
         model = Model(case, jnp, lambda x, weight, bias: x @ weight.T + bias)
         self.differentiate = jax.value_and_grad(partial(model.loss, derivatives), has_aux=True)
         self.chunks = jax.device_put(case.chunks(chunk))
-        weights = jax.tree.map(jnp.array, case.weights)
-        means, variances = (jax.tree.map(jnp.zeros_like, weights) for _ in range(2))
-        self.state: State = (weights, means, variances, jnp.zeros((), case.dtype))
+        zeros, zero = jax.tree.map(np.zeros_like, case.weights), np.zeros((), case.dtype)
+        terms = np.zeros(len(case.settings["terms"]), case.dtype)
+        self.state = jax.tree.map(jnp.array, State(case.weights, zeros, zeros, zero, zero, terms))
         self.compiled = jax.jit(self.loop if looped else self.step, donate_argnums=0)
 
     def mean_over_chunks(self, weights: Arrays, chunks: Arrays) -> Array:
@@ -60,26 +69,26 @@ class JaxPeer:
         return jax.tree.map(lambda total: total / count, jax.lax.scan(accumulate, zeros, chunks)[0])
 
     def step(self, state: State, chunks: Arrays) -> State:
-        weights, means, variances, step = state
-        _, gradient = self.mean_over_chunks(weights, chunks)
+        weights, means, variances, step, _, _ = state
+        (loss, terms), gradient = self.mean_over_chunks(weights, chunks)
         step += 1
         for name, g in gradient.items():
             means[name] = 0.9 * means[name] + 0.1 * g
             variances[name] = 0.999 * variances[name] + 0.001 * g * g
             deviation = jnp.sqrt(variances[name] / (1 - 0.999**step)) + 1e-8
             weights[name] -= self.case.rate(name) / (1 - 0.9**step) * means[name] / deviation
-        return weights, means, variances, step
+        return State(weights, means, variances, step, loss, terms)
 
     def loop(self, state: State, chunks: Arrays, count: int) -> Array:
         return jax.lax.fori_loop(0, count, lambda _, now: self.step(now, chunks), state)
 
-    def evaluate(self) -> tuple[Array, Array, Arrays]:
-        results = jax.jit(self.mean_over_chunks)(self.state[0], self.chunks)
-        (loss, terms), gradient = jax.device_get(results)
-        return loss, terms, gradient
+    def first_step(self) -> tuple[Array, Array, Arrays]:
+        self.steps(1)
+        state = jax.tree.map(np.array, self.state)
+        return state.loss, state.terms, {name: mean / 0.1 for name, mean in state.means.items()}
 
     def weights(self) -> Arrays:
-        return {name: array.copy() for name, array in jax.device_get(self.state[0]).items()}
+        return {name: np.array(array) for name, array in self.state.weights.items()}
 
     def steps(self, count: int) -> None:
         if self.looped:

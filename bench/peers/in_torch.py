@@ -87,21 +87,16 @@ class TorchPeer(TorchTraining):
         ]
         self.loss: Callable[..., tuple[Array, Array]] = partial(self.model.loss, derivatives)
         if compiled:
-            options = {"cpp_wrapper": device == "cpu"}  # no Python between the kernels
-            self.loss = torch.compile(self.loss, fullgraph=True, dynamic=False, options=options)
+            self.loss = torch.compile(self.loss, fullgraph=True, dynamic=False)
         self.run = self.capture(case) if graphed else self.step
 
-    def backward(self) -> list[tuple[Array, Array]]:
+    def step(self) -> None:
         self.adam.zero_grad()
-        results = []
+        self.results: list[tuple[Array, Array]] = []
         for batch in self.batches:
             loss, terms = self.loss(self.parameters, batch)
             (loss / len(self.batches)).backward()
-            results.append((loss.detach(), terms.detach()))
-        return results
-
-    def step(self) -> None:
-        self.backward()
+            self.results.append((loss.detach(), terms.detach()))
         self.adam.step()
 
     def capture(self, case: Case) -> Callable[[], None]:
@@ -120,8 +115,9 @@ class TorchPeer(TorchTraining):
                 moment.zero_()
         return lambda: graph.replay()
 
-    def evaluate(self) -> tuple[Array, Array, Arrays]:
-        losses, terms = (torch.stack(each) for each in zip(*self.backward(), strict=True))
+    def first_step(self) -> tuple[Array, Array, Arrays]:
+        self.steps(1)
+        losses, terms = (torch.stack(each) for each in zip(*self.results, strict=True))
         return to_numpy(losses.mean()), to_numpy(terms.mean(dim=0)), self.gradient()
 
     def steps(self, count: int) -> None:

@@ -8,8 +8,8 @@ from bench.peers.equations import Array, Arrays
 class Peer(Protocol):
     about: str
 
-    def evaluate(self) -> tuple[Array, Array, Arrays]:
-        """The loss, its terms and its gradient, in NumPy."""
+    def first_step(self) -> tuple[Array, Array, Arrays]:
+        """Takes it with the very code that is timed. Returns its loss, terms and gradient."""
 
     def weights(self) -> Arrays:
         """As they are now, in NumPy."""
