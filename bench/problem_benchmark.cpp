@@ -88,7 +88,7 @@ void predict(benchmark::State& state, const std::string& name) {
 
 const bool kRegistered = [] {
   for (const auto& entry : std::filesystem::directory_iterator(kGallery)) {
- const Path& file = entry.path();
+    const Path& file = entry.path();
     const std::string name = file.stem();
     benchmark::RegisterBenchmark(("equations/" + name).c_str(), equations, name)
         ->Unit(benchmark::kMillisecond)

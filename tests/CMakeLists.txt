@@ -36,12 +36,12 @@ add_executable(read-columns data/read_columns.cpp)
 target_link_libraries(read-columns PRIVATE locres_data Boost::headers)
 set_target_properties(read-columns PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-foreach(script data/test_against_numpy experiments/test_programs experiments/test_solutions)
+foreach(script bench/test_harness data/test_against_numpy experiments/test_programs experiments/test_solutions)
   string(REGEX REPLACE ".*/test_" "" name ${script})
   add_test(NAME ${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT LOCRES_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
-set_tests_properties(against_numpy PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+set_tests_properties(against_numpy harness PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 
 # The linker keeps one copy of an inline function. None may come from code for a newer processor.
 foreach(simd avx2 avx512)

@@ -12,7 +12,9 @@ from bench.harness.setup import Setup
 def main() -> int:
     parser = argparse.ArgumentParser("./run bench", description=__doc__)
     Setup.add_flags(parser, device="cpu")
-    parser.add_argument("--out", type=Path, help="written as .json and .md (default: build/results)")
+    parser.add_argument(
+        "--out", type=Path, help="written as .json and .md (default: build/results)"
+    )
     flags = parser.parse_args()
     setup = Setup.from_flags(flags)
 

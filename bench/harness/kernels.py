@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from bench.harness.report import Row, Table
-from bench.harness.setup import BENCH, PACKAGES, Setup
+from bench.harness.setup import BENCH, Setup, torch_folder
 
 SIDES = ("locres", "libtorch", "tape")
 
@@ -23,7 +23,7 @@ def run_benchmarks(command: list[str], rows: list[str], environment: dict[str, s
     """Every repetition of each benchmark whose name starts with one of `rows`."""
     with tempfile.NamedTemporaryFile("r") as out:
         flags = [f"--benchmark_filter=^({'|'.join(rows)})(/|$)", f"--benchmark_out={out.name}"]
-        subprocess.run(command + flags, env=environment, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(command + flags, env=environment, check=True, capture_output=True, text=True)
         return [run for run in json.load(out)["benchmarks"] if run["run_type"] == "iteration"]
 
 
@@ -31,7 +31,7 @@ def build_libtorch_module(setup: Setup) -> Path:
     """Against this Python's PyTorch, so that a packed folder suits the machine that it is on."""
     folder = setup.build / "libtorch"
     configure = ["-S", str(BENCH / "kernels/libtorch"), "-B", str(folder), "-G", "Ninja"]
-    for flags in ([*configure, f"-DCMAKE_PREFIX_PATH={PACKAGES}/torch"], ["--build", str(folder)]):
+    for flags in ([*configure, f"-DCMAKE_PREFIX_PATH={torch_folder()}"], ["--build", str(folder)]):
         subprocess.run(["cmake", *flags], check=True, stdout=sys.stderr)
     return folder / "liblocres_libtorch.so"
 
@@ -50,8 +50,15 @@ def kernels(setup: Setup) -> Iterator[Table]:
         table.failures.append(f"LibTorch was skipped, since its module did not build: {error}")
 
     print(f"running {len(rows)} kernels", file=sys.stderr)
+    try:
+        runs = run_benchmarks(command, rows, setup.peer_environment())
+    except subprocess.CalledProcessError as error:
+        table.failures.append(
+            f"locres-kernels ended with {error.returncode}: {error.stderr[-600:]}"
+        )
+        runs, rows = [], []
     samples = defaultdict(list)
-    for run in run_benchmarks(command, rows, setup.peer_environment()):
+    for run in runs:
         row, side, _ = run["name"].rsplit("/", 2)
         if not run.get("error_occurred"):
             samples[row, side].append(run["real_time"])
@@ -72,7 +79,9 @@ def files(setup: Setup) -> Iterator[Table]:
         return
     table = Table("files")
     for run in run_benchmarks([program], rows, setup.environment()):
-        counters = {key: run[key] for key in ("bytes_per_second", "percent_of_step") if key in run}
+        counters: Row = {
+            key: run[key] for key in ("bytes_per_second", "percent_of_step") if key in run
+        }
         time = {"time": run["real_time"], "unit": run["time_unit"]}
         table.rows.append({"case": f"files/{run['name']}", **time, **counters})
     yield table

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from safetensors.numpy import load_file
 
-from bench.harness.cases import Case, peers
+from bench.harness.cases import Case, entrants
 from bench.harness.proof import ProofError, check_proof
 from bench.harness.setup import Setup, cores
 from bench.harness.worker import Worker, WorkerError
@@ -75,13 +75,12 @@ class Race:
         """They compile side by side. One that fails its proof is reported, and not timed."""
         environment = self.setup.peer_environment(self.case.only_avx2)
         started: list[tuple[str, str, Path, Worker]] = []
-        for side, ways in peers(self.case, self.setup.device).items():
-            for flags in ways if self.setup.wants_side(side) else []:
-                proof = self.folder / f"proof-{len(started)}"
-                command = [sys.executable, "-m", "bench.peers", self.case.problem, str(self.folder)]
-                command += [str(proof), *flags.split(), "--device", self.setup.device]
-                worker = self.stack.enter_context(Worker(command, environment))
-                started.append((side, flags, proof, worker))
+        for side, flags in entrants(self.case, self.setup):
+            proof = self.folder / f"proof-{len(started)}"
+            command = [sys.executable, "-m", "bench.peers", self.case.problem, str(self.folder)]
+            command += [str(proof), *flags.split(), "--device", self.setup.device]
+            worker = self.stack.enter_context(Worker(command, environment))
+            started.append((side, flags, proof, worker))
 
         ours, start = (load_file(self.folder / f"{n}.safetensors") for n in ("locres", "case"))
         precision = json.loads((self.folder / "case.json").read_text())["precision"]
@@ -114,4 +113,7 @@ class Race:
 def race(case: Case, setup: Setup, also_one_thread: bool = False) -> Result:
     print(f"running {case.name}", file=sys.stderr)
     with ExitStack() as stack:
-        return Race(case, setup, stack).run(also_one_thread)
+        try:
+            return Race(case, setup, stack).run(also_one_thread)
+        except WorkerError as error:
+            return Result(case.name, failures=[f"{case.name}: {error}"])

@@ -78,7 +78,12 @@ def overheads(setup: Setup, scratch: Path) -> Iterator[Row]:
             parts = worker.ask("overheads")
         whole = sum(parts.values())
         shares = {f"{part} %": 100 * parts[part] / whole for part in parts if part != "steps"}
-        yield {"problem": problem, "projected run s": whole, **shares, "all %": sum(shares.values())}
+        yield {
+            "problem": problem,
+            "projected run s": whole,
+            **shares,
+            "all %": sum(shares.values()),
+        }
 
 
 def resources(setup: Setup) -> Iterator[Table]:

@@ -3,12 +3,11 @@
 import argparse
 import os
 import re
-import sysconfig
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from importlib.metadata import distribution
 from pathlib import Path
 
 BENCH = Path(__file__).resolve().parents[1]
-PACKAGES = Path(sysconfig.get_path("platlib"))
 
 # glibc otherwise returns big blocks to the system, and each step then faults them in again.
 KEEP_MEMORY = {
@@ -16,6 +15,7 @@ KEEP_MEMORY = {
     "MALLOC_MMAP_MAX_": "0",
     "MALLOC_TRIM_THRESHOLD_": str(2**40),
 }
+WIDEST_VECTORS = {"XLA_FLAGS": "--xla_cpu_prefer_vector_width=512"}  # its default is 256
 ONLY_AVX2 = {
     "ATEN_CPU_CAPABILITY": "avx2",
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",
@@ -31,19 +31,24 @@ class Setup:
     filter: str = ""
     sides: str = ""
     rounds: int = 7
+    all_peers: bool = False
 
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser, device: str) -> None:
         add = parser.add_argument
         add("--build", type=Path, default=BENCH.parent / "build", help="the folder that has bin/")
         add("--device", choices=["cpu", "cuda"], default=device)
-        add("--filter", default="", metavar="REGEX", help="rows to run, such as paper or grid/width")
+        add(
+            "--filter", default="", metavar="REGEX", help="rows to run, such as paper or grid/width"
+        )
         add("--sides", default="", metavar="REGEX", help="peers to run beside locres, such as jax")
+        add("--all-peers", action="store_true", help="on the grid too, which is slow")
         add("--rounds", type=int, default=Setup.rounds, help="timings of each side")
 
     @staticmethod
     def from_flags(flags: argparse.Namespace) -> "Setup":
-        return Setup(flags.build.resolve(), flags.device, flags.filter, flags.sides, flags.rounds)
+        values = {field.name: getattr(flags, field.name) for field in fields(Setup)}
+        return Setup(**values | {"build": flags.build.resolve()})
 
     def wants(self, row: str) -> bool:
         return re.search(self.filter, row) is not None
@@ -58,7 +63,7 @@ class Setup:
         """For our programs. PyTorch's wheels bring cuBLAS, which a machine may otherwise lack."""
         libraries = [*os.environ.get("LD_LIBRARY_PATH", "").split(":")]
         if self.device == "cuda":
-            libraries += map(str, PACKAGES.glob("nvidia/*/lib"))
+            libraries += map(str, torch_folder().parent.glob("nvidia/*/lib"))
         return os.environ | {
             "LD_LIBRARY_PATH": ":".join(filter(None, libraries)),
             "OMP_NUM_THREADS": str(threads or len(cores())),
@@ -73,7 +78,13 @@ class Setup:
             "TORCHINDUCTOR_CACHE_DIR": str(cache / "torch"),
             "XLA_PYTHON_CLIENT_PREALLOCATE": "false",  # the sides share one card
         }
-        return self.environment() | KEEP_MEMORY | own | (ONLY_AVX2 if only_avx2 else {})
+        if self.device == "cpu":
+            own |= ONLY_AVX2 if only_avx2 else WIDEST_VECTORS
+        return self.environment() | KEEP_MEMORY | own
+
+
+def torch_folder() -> Path:
+    return Path(str(distribution("torch").locate_file("torch")))
 
 
 def cores() -> list[int]:

@@ -38,8 +38,8 @@ def tables(group: str, results: list[Result], notes: list[str]) -> Iterator[Tabl
     if not results:
         return
     timings = [timing for result in results for timing in result.timings]
-    notes = [*notes, "; ".join(dict.fromkeys(timing.about for timing in timings))]
-    ratios = Table(f"{group}: ratios", [ratios_row(result) for result in results])
+    notes = [*notes, *dict.fromkeys(timing.about for timing in timings)]
+    ratios = Table(f"{group}: ratios", [ratios_row(r) for r in results if r.timings])
     if leads := [row[LEAD] for row in ratios.rows if LEAD in row]:
         worst = max(timing.difference for timing in timings)
         notes.append(f"The peers' losses and gradients differ from ours by {worst:.0e} at most.")
@@ -65,4 +65,6 @@ def paper(setup: Setup) -> Iterator[Table]:
 def grid(setup: Setup) -> Iterator[Table]:
     cases = [case for case in GRID_CASES if setup.wants(case.name)]
     results = [race(case, setup) for case in cases if setup.device == "cpu" or not case.only_avx2]
-    yield from tables("grid", results, ["Only the peers that can be the fastest run here."])
+    is_pruned = setup.device == "cpu" and not setup.all_peers
+    notes = ["Only peers that can be the fastest ran; see --all-peers."] if is_pruned else []
+    yield from tables("grid", results, notes)

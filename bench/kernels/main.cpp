@@ -52,7 +52,10 @@ using Side = std::function<Contender(const Bench&)>;
 class Row {
  public:
   Row(Kernel kernel, Precision precision, Size size, Device device)
-      : kernel_(std::move(kernel)), precision_(precision), size_(size), device_(std::move(device)) {}
+      : kernel_(std::move(kernel)),
+        precision_(precision),
+        size_(size),
+        device_(std::move(device)) {}
 
   void time(benchmark::State& state, const std::string& name, const Side& side) {
     if (!entries_.contains(name)) entries_[name] = enter(side);
@@ -93,7 +96,8 @@ class Row {
     const double tolerance = precision_ == Precision::f32 ? 1e-3 : 1e-9;
     return {contender, std::ranges::equal(contender.result(), fused.result(),
                                           [&](const auto& found, const auto& expected) {
-                                            return relative_difference(found, expected) <= tolerance;
+                                            return relative_difference(found, expected) <=
+                                                   tolerance;
                                           })};
   }
 
@@ -118,16 +122,19 @@ Side load_libtorch(const char* module_file) {
 void register_rows(const Device& device, const std::map<std::string, Side>& sides) {
   for (const Kernel& kernel : kernels()) {
     for (const Precision precision : {Precision::f32, Precision::f64}) {
-      if (kernel.task == Workload::top_m && precision == Precision::f32) continue;  // scores are f64
+      if (kernel.task == Workload::top_m && precision == Precision::f32)
+        continue;  // scores are f64
       for (const Size& size : kSizes) {
         const auto row = std::make_shared<Row>(kernel, precision, size, device);
         for (const auto& side : sides) {
           if (side.first == "tape" && !tape_can_do(kernel.task)) continue;
           const std::string name = fmt::format("kernels/{}/{}/{}/{}", kernel.name,
                                                name_of(precision), size.name, side.first);
-          benchmark::RegisterBenchmark(name.c_str(), [row, side](benchmark::State& state) {
-            row->time(state, side.first, side.second);
-          })->UseRealTime()->Unit(benchmark::kMicrosecond);
+          benchmark::RegisterBenchmark(
+              name.c_str(),
+              [row, side](benchmark::State& state) { row->time(state, side.first, side.second); })
+              ->UseRealTime()
+              ->Unit(benchmark::kMicrosecond);
         }
       }
     }

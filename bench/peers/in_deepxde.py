@@ -67,7 +67,9 @@ class DeepxdePeer(TorchTraining):
 
     def losses(self, *arguments: Array, **options: Array) -> list[Array]:
         residuals, *misfits = self.errors(*arguments, **options)
-        errors = {t: m * self.model.spreads for t, m in zip(self.misfit_terms, misfits, strict=True)}
+        errors = {
+            t: m * self.model.spreads for t, m in zip(self.misfit_terms, misfits, strict=True)
+        }
         loss, terms = self.model.weigh(self.parameters, {"residual": residuals, **errors})
         self.results = loss.detach(), terms.detach()
         return [loss]

@@ -200,10 +200,14 @@ class Programs(ProgramTest):
             stored = rows(self.text(f"{run.name}/prediction.csv"))
             names = [key.removeprefix("reference:") for key in stored[0] if "reference:" in key]
             what = ",".join(names).replace(" ", "")
-            out, _ = self.call(f"locres predict {run.name} --points {run.name}/prediction.csv --what {what}")
+            out, _ = self.call(
+                f"locres predict {run.name} --points {run.name}/prediction.csv --what {what}"
+            )
             for now, then in zip(rows(out), stored, strict=True):
                 for name in names:
-                    self.assertAlmostEqual(float(now[name.replace(" ", "")]), float(then[name]), places=4)
+                    self.assertAlmostEqual(
+                        float(now[name.replace(" ", "")]), float(then[name]), places=4
+                    )
 
     @unittest.skipUnless(
         importlib.util.find_spec("safetensors"), "needs: pip install numpy safetensors"

@@ -51,7 +51,10 @@ class Solutions(ProgramTest):
         (self.folder / "points.txt").write_text("0.25 0 0.5\n1 0.5 0.5\n")
         points = "--points points.txt --header x,y,z"
         out, _ = self.call(f"locres predict table {points} --what k,k_x")
-        self.assertEqual([round(float(row[name]), 9) for row in rows(out) for name in ("k", "k_x")], [1.25, 1, 2, 1])
+        self.assertEqual(
+            [round(float(row[name]), 9) for row in rows(out) for name in ("k", "k_x")],
+            [1.25, 1, 2, 1],
+        )
         _, err = self.call(f"locres predict prism {points} --what normal(y)", status=2)
         self.assertIn("no normal at x = 1, y = 0.5, z = 0.5", err)
 

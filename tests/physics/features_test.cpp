@@ -3,11 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/oracle.hpp"
+#include "tests/support/tests_folder.hpp"
 
 namespace locres {
 namespace {
 
-const Path kFeatures = Path(LOCRES_TESTS_FOLDER) / "features";
+const Path kFeatures = tests_folder() / "features";
 
 Prepared small(const Path& file) {
   Json document = parse_json(read_file(file), file.string());
@@ -19,7 +20,7 @@ TEST_CASE("Every feature agrees with the tape", "[features]") {
   int count = 0;
   for (const Path& folder : {kFeatures, kFeatures / "../../experiments/gallery"}) {
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
- const Path& file = entry.path();
+      const Path& file = entry.path();
       if (file.extension() != ".json" || file.stem() == "cylinder") continue;  // it needs data
       INFO(file);
       on_every_device(agrees_with_tape(case_for(small(file), 7)));

@@ -53,7 +53,8 @@ TEST_CASE("Boundary points are uniform by measure, with outward normals", "[geom
   const double flux = mean(sites, [](const Site& s) {
     return s.point[0] * s.normal.value()[0] + s.point[1] * s.normal.value()[1];
   });
-  CHECK_CLOSE(Doubles{flux}, Doubles{2 * area / perimeter}, sampler == Sampler::uniform ? 0.04 : 0.01);
+  CHECK_CLOSE(Doubles{flux}, Doubles{2 * area / perimeter},
+              sampler == Sampler::uniform ? 0.04 : 0.01);
 }
 
 TEST_CASE("Interior points are uniform, and none is in a hole", "[geometry]") {

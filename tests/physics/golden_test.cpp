@@ -5,6 +5,7 @@
 #include "physics/language/parser.hpp"
 #include "physics/train.hpp"
 #include "tests/support/support.hpp"
+#include "tests/support/tests_folder.hpp"
 
 namespace locres {
 namespace {
@@ -20,7 +21,7 @@ Doubles flat(const Json& json) {
 class Golden {
  public:
   explicit Golden(const std::string& name)
-      : file_(Json::parse(read_file(Path(LOCRES_TESTS_FOLDER) / "golden" / (name + ".json")))),
+      : file_(Json::parse(read_file(tests_folder() / "golden" / (name + ".json")))),
         dataset_(make_dataset(problem())),
         pinn_(problem(), dataset_.scales) {
     dataset_.sets.front().rows = flat(file_["interior"]);

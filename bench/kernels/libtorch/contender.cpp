@@ -138,7 +138,8 @@ class Runner {
     Tensors d_x{network()};
     Tensor u_t;
     for (int order = 1; order <= top; ++order) {
-      const Tensor both = derivative(d_x.back(), points_, order < top || task_ != Workload::forward);
+      const Tensor both =
+          derivative(d_x.back(), points_, order < top || task_ != Workload::forward);
       d_x.push_back(both.select(1, 0));
       if (order == 1 && is_residual) u_t = both.select(1, 1);
     }
@@ -181,9 +182,9 @@ class Runner {
 }  // namespace
 
 void locres_libtorch_contender(const Workload& workload, Contender& contender) {
-  const auto runner = std::make_shared<Runner>(
-      workload, at::TensorOptions(workload.on_gpu ? at::kCUDA : at::kCPU)
-                    .dtype(workload.is_f64 ? at::kDouble : at::kFloat));
+  const auto runner =
+      std::make_shared<Runner>(workload, at::TensorOptions(workload.on_gpu ? at::kCUDA : at::kCPU)
+                                             .dtype(workload.is_f64 ? at::kDouble : at::kFloat));
   contender.run = [runner] { runner->run(); };
   contender.wait = [on_gpu = workload.on_gpu] {
     if (on_gpu) torch::cuda::synchronize();
