@@ -1,5 +1,6 @@
 """Whether a peer takes the same step as we do."""
 
+import sys
 from collections.abc import Mapping
 
 import numpy as np
@@ -28,8 +29,7 @@ def check_proof(found: Arrays, expected: Arrays, start: Arrays, precision: str) 
         kind, _, name = key.partition("/")
         is_trained = kind == "trained"
         size = np.linalg.norm(ours - start[f"weights/{name}"] if is_trained else ours)
-        gap = np.linalg.norm(found[key] - ours)
-        difference = 0.0 if gap == 0 else float(gap / size)
+        difference = float(np.linalg.norm(found[key] - ours)) / max(float(size), sys.float_info.min)
         if not difference <= (MOVEMENT_TOLERANCES if is_trained else TOLERANCES)[precision]:
             raise ProofError(f"{key} differs from ours by {difference:.1e}")  # NaN comes here too
         largest = max(largest, 0 if is_trained else difference)

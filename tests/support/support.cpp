@@ -74,20 +74,4 @@ void check_holds(const std::string& text, const std::string& part) {
   CHECK(text.find(part) != std::string::npos);
 }
 
-TemporaryFolder::TemporaryFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "locres-test-XXXXXX";
-  REQUIRE(mkdtemp(name.data()) != nullptr);
-  path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  remove_all(path_, ignored);
-}
-
-Path TemporaryFolder::write(const std::string& name, std::string_view bytes) const {
-  write_file(path_ / name, bytes);
-  return path_ / name;
-}
-
 }  // namespace locres

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "bench/temporary_folder.hpp"
 #include "engine/difference.hpp"
 #include "engine/random.hpp"
 #include "physics/solution.hpp"
@@ -45,20 +46,6 @@ struct Prepared {
 
   Dataset dataset;
   Pinn pinn;
-};
-
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  ~TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-
-  Path operator/(const std::string& name) const { return path_ / name; }
-  Path write(const std::string& name, std::string_view bytes) const;
-
- private:
-  Path path_;
 };
 
 }  // namespace locres
