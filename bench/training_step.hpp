@@ -18,10 +18,7 @@ class TrainingStep {
                             .second_rate = problem.training.weighting.rate,
                             .second_from = pinn_.first_weighting_parameter()}) {}
 
-  void run() {
-    loss_.run();
-    adam_.step(loss_.gradient());
-  }
+  void run() { step_(); }
 
   const Dataset& dataset() const { return dataset_; }
   const Pinn& pinn() const { return pinn_; }
@@ -43,6 +40,7 @@ class TrainingStep {
   Tensor parameters_;
   FusedLoss loss_;
   Adam adam_;
+  Job step_ = loss_.followed_by([this] { adam_.step(loss_.gradient()); });
 };
 
 }  // namespace locres

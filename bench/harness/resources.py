@@ -23,11 +23,11 @@ def scaling(setup: Setup, scratch: Path) -> Iterator[Row]:
             count = steps_in_a_turn(worker)
             seconds = median(worker.step_seconds(count) for _ in range(3))
             resident = worker.peak_resident_bytes()
-            held = 2 * worker.introduction["point_bytes"]  # the dataset's rows and the device's
+            held = worker.introduction["point_bytes"]
         yield {
             "points": points,
             "peak resident MB": resident / MB,
-            "points, twice, MB": held / MB,
+            "points MB": held / MB,
             "beyond them MB": (resident - held) / MB,
             "ns a point": 1e9 * seconds / points,
         }

@@ -121,11 +121,8 @@ Contender fused_contender(const Bench& bench) {
         bench, [=] { fused->run(); },
         [=] { return own->loss_and_gradient(fused->value().total, fused->gradient()); });
   }
-  const auto step = [=] {
-    fused->run();
-    own->adam.step(fused->gradient());
-  };
-  return contender(bench, step, parameters);
+  return contender(bench, fused->followed_by([=] { own->adam.step(fused->gradient()); }),
+                   parameters);
 }
 
 Contender tape_contender(const Bench& bench) {

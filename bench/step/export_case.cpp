@@ -41,9 +41,9 @@ void export_case(TrainingStep& step, const Path& folder) {
   WeightsFile arrays;
   put_parameters(arrays, "weights/", pinn, step.parameters());
   for (const PointSet& set : step.dataset().sets) {
-    if (set.count() == 0) continue;
+    if (set.count == 0) continue;
     const std::string& term = set.terms.front();
-    arrays.put("points/" + term, {set.count(), set.columns}, set.rows);
+    arrays.put("points/" + term, {set.count, set.columns}, set.rows());
     // The dataset's last touch to a residual is to multiply it by a number.
     for (std::size_t i = 0; i < set.terms.size(); ++i) {
       settings["factors"][set.terms[i]].push_back(set.residuals[i]->b->value);

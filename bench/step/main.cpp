@@ -29,7 +29,9 @@ void serve(const TrainFlags& flags, const cpu::SimdTarget* simd, const Path& exp
   if (!export_folder.empty()) export_case(step, export_folder);
 
   std::size_t point_bytes = 0;
-  for (const PointSet& set : step.dataset().sets) point_bytes += set.rows.size() * sizeof(double);
+  for (const PointSet& set : step.dataset().sets) {
+    point_bytes += sizeof(double) * set.count * set.columns;
+  }
   answer({{"about", device->description()},
           {"flops", flops_of(step.loss().plan())},
           {"point_bytes", point_bytes}});

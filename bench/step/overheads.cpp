@@ -8,18 +8,19 @@
 namespace locres {
 namespace {
 
-// In each cycle of the short run, one step begins with a refinement and another ends with a log.
-constexpr int kCycle = 3, kCycles = 15;
-enum Phase : std::uint8_t { refining, plain, logging };
+// A cycle of the short run has a step of each kind. The one after a log reuses the log's gradient.
+constexpr int kRefineEvery = 4, kLogEvery = 6, kCycle = 12, kCycles = 7;
+enum Phase : std::uint8_t { plain = 1, refining = 4, logging = 5, after_log = 6 };
 
 // When each step began, and when the run ended.
 std::vector<double> short_run(Problem problem, const Device& device) {
   TrainingSettings& training = problem.training;
   training.stages.resize(1);
   training.stages.front().steps = kCycle * kCycles;
-  training.log_every = kCycle;
+  training.log_every = kLogEvery;
   // One point a round, so that the steps stay the same size.
-  training.refinement = {.every = kCycle, .add = 1, .candidates = training.refinement.candidates};
+  training.refinement = {
+      .every = kRefineEvery, .add = 1, .candidates = training.refinement.candidates};
 
   const Dataset dataset = make_dataset(problem);
   const Pinn pinn(problem, dataset.scales);
@@ -56,7 +57,7 @@ Json overheads(Problem problem, const Device& device) {
   for (int i = 0; i < steps; ++i) refinements += training.refinement.is_due(i) ? 1 : 0;
   return {{"steps", steps * step},
           {"refinement", refinements * (median_of(refining) - step)},
-          {"logging", logs * (median_of(logging) - step)},
+          {"logging", logs * (median_of(logging) + median_of(after_log) - 2 * step)},
           {"final scoring", times.back() - times[times.size() - 2] - step}};
 }
 

@@ -129,6 +129,19 @@ TEST_CASE("`at` selects the stretch that it names", "[geometry]") {
   CHECK_CLOSE(found, expected, 0.01);
 }
 
+TEST_CASE("A face that is too small for a share of the points still gets some", "[geometry]") {
+  const Dataset dataset = make_dataset(parse_problem(R"json({
+      "domain": {"x": [-50, 50], "y": [-50, 50]}, "fields": "u", "equations": "u_xx + u_yy",
+      "regions": {"well": {"ball": {"centre": [0, 0], "radius": 0.1}}}, "shape": "domain - well",
+      "conditions": [{"at": "boundary", "hold": "u = step(1 - x^2 - y^2)"}]})json"));
+  const Doubles rows = dataset.sets.at(1).rows();
+  int on_well = 0;
+  for (std::size_t i = 0; i < rows.size(); i += 2)
+    on_well += std::hypot(rows[i], rows[i + 1]) < 1 ? 1 : 0;
+  CHECK(on_well >= 8);
+  CHECK(dataset.notes.empty());
+}
+
 TEST_CASE("Places with two readings, or none, are refused", "[geometry]") {
   CHECK_REFUSED(shaped("domain - notch", "x = 1"), "partly along the boundary");
   CHECK_REFUSED(shaped("domain", "x = 0, y = 0", "u_n"), "which is a corner");
