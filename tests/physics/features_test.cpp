@@ -3,11 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/oracle.hpp"
+#include "tests/support/tests_folder.hpp"
 
 namespace locres {
 namespace {
 
-const Path kFeatures = Path(LOCRES_TESTS_FOLDER) / "features";
+const Path kFeatures = tests_folder() / "features";
 
 Prepared small(const Path& file) {
   Json document = parse_json(read_file(file), file.string());
