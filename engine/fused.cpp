@@ -3,27 +3,20 @@
 #include <utility>
 
 namespace locres {
-namespace {
-
-Tensor zeros_like(const Tensor& other, Shape shape) {
-  return {other.device(), other.precision(), shape};
-}
-
-}  // namespace
 
 FusedLoss::FusedLoss(const Model& model, Loss loss, const Tensor& parameters)
     : loss_(std::move(loss)),
       plan_(model, parameters),
       counts_(loss_.passes.size(), -1),
-      inverse_counts_(zeros_like(parameters, {1, loss_.term_count})),
-      gradient_(zeros_like(parameters, parameters.shape())),
-      report_(zeros_like(parameters, {3, loss_.term_count})) {
+      inverse_counts_(parameters.zeros({1, loss_.term_count})),
+      gradient_(parameters.zeros(parameters.shape())),
+      report_(parameters.zeros({3, loss_.term_count})) {
   Tape& tape = plan_.tape();
   const auto [weights, penalty] = loss_.weighting(plan_.weights());
 
   // Each term is the loss's derivative by its own weight. So we add a probe of zeros to the
   // weights, and the terms come out of the reverse sweep as the probe's gradient.
-  const Var probe = tape.leaf(zeros_like(parameters, weights.shape()), {.on_parameters = true});
+  const Var probe = tape.leaf(parameters.zeros(weights.shape()), {.on_parameters = true});
   const Var scales = (weights + probe) * tape.leaf(inverse_counts_);
   for (const Loss::Pass& pass : loss_.passes) {
     plan_.add_pass(pass.points, pass.residuals, {}, [&](const std::vector<Var>& residuals) {
@@ -95,36 +88,6 @@ FusedValues::FusedValues(const Model& model, std::shared_ptr<const Points> point
 Tensor FusedValues::run() {
   sweep_();
   return outputs_.rows(0, points_->count());
-}
-
-FusedJacobian::FusedJacobian(const Model& model, std::shared_ptr<const Points> points,
-                             const Equations& equations, int count, const Tensor& parameters)
-    : points_(std::move(points)),
-      plan_(model, parameters),
-      seed_(zeros_like(parameters, {1, count})),
-      rows_(zeros_like(parameters, {points_->capacity(), parameters.shape().columns})),
-      parameter_row_(zeros_like(parameters, parameters.shape())) {
-  const Var seed = plan_.tape().leaf(seed_);
-  plan_.add_pass(points_, equations, {}, [&](const std::vector<Var>& results) {
-    Var weighted = seed.constant(0);
-    for (int i = 0; i < count; ++i) weighted = weighted + columns(seed, i, 1) * results.at(i);
-    return weighted;
-  });
-  sweep_ = plan_.prepare_sweep(true);
-  sweep_row_ = zeros_like(parameters, {1, plan_.sweep_gradient().shape().columns});
-  pull_back_ =
-      plan_.replay(plan_.into(parameter_row_, grad(plan_.seeds(sweep_row_), plan_.weights())));
-}
-
-Tensor FusedJacobian::run(std::span<const double> seed) {
-  seed_.assign(seed);
-  sweep_();
-  for (int point = 0; point < points_->count(); ++point) {
-    rows_.device()->run(copy_op(sweep_row_, plan_.sweep_gradient().rows(point, 1)));
-    pull_back_();
-    rows_.device()->run(copy_op(rows_.rows(point, 1), parameter_row_));
-  }
-  return rows_.rows(0, points_->count());
 }
 
 }  // namespace locres

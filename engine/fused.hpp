@@ -1,5 +1,5 @@
-// The three things to ask of a plan. Each is set up once for a parameter tensor, on its device and
-// in its precision, and reads that tensor and the points afresh at every `run`.
+// What to ask of a plan; jacobian.hpp has one more. Each is set up once for a parameter tensor, on
+// its device and in its precision, and reads that tensor and the points afresh at every `run`.
 #pragma once
 
 #include "engine/plan.hpp"
@@ -41,22 +41,6 @@ class FusedValues {
   Plan plan_;
   Tensor outputs_;
   Job sweep_;
-};
-
-// For each point apart, the gradient of Σ seed · equation. A seed of one 1 among zeros gives that
-// equation's rows of the Jacobian.
-class FusedJacobian {
- public:
-  FusedJacobian(const Model& model, std::shared_ptr<const Points> points,
-                const Equations& equations, int count, const Tensor& parameters);
-
-  Tensor run(std::span<const double> seed);  // a row for each point, a column for each parameter
-
- private:
-  std::shared_ptr<const Points> points_;
-  Plan plan_;
-  Tensor seed_, rows_, sweep_row_, parameter_row_;
-  Job sweep_, pull_back_;
 };
 
 }  // namespace locres

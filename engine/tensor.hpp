@@ -32,6 +32,7 @@ class Tensor {
   const Matrix& matrix() const { return view_; }
   void* data() const { return view_.data; }
 
+  Tensor zeros(Shape shape) const { return {device_, precision_, shape}; }  // of the same kind
   Tensor transposed() const;
   Tensor columns(int first, int count) const;
   Tensor rows(int first, int count) const;

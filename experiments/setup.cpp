@@ -67,16 +67,17 @@ Problem configure(ProblemFile& file, const TrainFlags& flags) {
       for (Json& source : document["data"]) move_source(source, flags.data_folder);
     }
   }
+  // These come first, because the defaults depend on them.
+  if (flags.seed) set_key(document, "training.seed", *flags.seed);
+  if (!flags.model.empty()) set_key(document, "model.kind", flags.model);
+  if (!flags.precision.empty()) set_key(document, "training.precision", flags.precision);
   const TrainingSettings as_written = read_problem(document, file.path).training;
 
-  Json& training = document["training"];
-  if (flags.seed) training["seed"] = *flags.seed;
-  if (flags.steps) set_steps(training["stages"], as_written, *flags.steps);
-  if (!flags.precision.empty()) {
-    training["precision"] = flags.precision;
-    for (Json& stage : training["stages"]) stage.erase("precision");
+  Json& stages = document["training"]["stages"];
+  if (flags.steps) set_steps(stages, as_written, *flags.steps);
+  for (Json& stage : stages) {
+    if (!flags.precision.empty()) stage.erase("precision");
   }
-  if (!flags.model.empty()) document["model"]["kind"] = flags.model;
   return read_problem(document, file.path);
 }
 

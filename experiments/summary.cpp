@@ -9,8 +9,8 @@ namespace locres {
 namespace {
 
 const char* name_of(StopReason reason) {
-  if (reason == StopReason::finished) return "finished";
-  return reason == StopReason::interrupted ? "interrupted" : "diverged";
+  constexpr std::array names{"finished", "converged", "stalled", "interrupted", "diverged"};
+  return names.at(static_cast<std::size_t>(reason));
 }
 
 // A function is summed up by its mean over the shape, and compared with the truth there.

@@ -1,4 +1,4 @@
-add_library(locres_kernels cpu/backend.cpp cpu/sweep.cpp cpu/tensor_op.cpp)
+add_library(locres_kernels cpu/backend.cpp cpu/dense.cpp cpu/sweep.cpp cpu/tensor_op.cpp)
 target_include_directories(locres_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(locres_kernels PUBLIC fmt::fmt PRIVATE Eigen3::Eigen hwy::hwy OpenMP::OpenMP_CXX)
 
@@ -21,7 +21,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 # The tests compile the same sources for the host, over the emulator.
-set(cuda_sources adam.cu backend.cu context.cu sweep.cu tensor_op.cu top_m.cu)
+set(cuda_sources adam.cu backend.cu context.cu least_squares.cu sweep.cu tensor_op.cu top_m.cu)
 list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
 set(LOCRES_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/adam.hpp"
+#include "kernels/least_squares.hpp"
 #include "kernels/tensor_op.hpp"
 #include "kernels/tile.hpp"
 #include "kernels/top_m.hpp"
@@ -46,11 +47,15 @@ class Backend {
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;  // zeroed
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
   virtual void download(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void zero(void* memory, std::size_t bytes) = 0;
   virtual void wait() = 0;
+  virtual int host_threads() const { return 0; }  // for work beside the device's; zero for all
 
   virtual void run(const TensorOp& op) = 0;
   virtual void run(const AdamStep& step) = 0;
   virtual void run(const TopM& selection) = 0;
+  virtual void run(const SparseProduct& product) = 0;
+  virtual void run(const Gram& gram) = 0;
 
   // A job must not outlive its back end.
   virtual Job prepare(std::vector<TensorOp> ops, Order order) = 0;

@@ -14,18 +14,33 @@ Expression squared_norm(const std::vector<Expression>& residuals) {
 
 Refinement::Refinement(const Pinn& pinn, const PointSet& set, const Tensor& parameters)
     : training_(pinn.problem().training),
-      layout_(set.layout),
+      set_(set),
       candidates_(std::make_shared<Points>(parameters.device(), set.columns,
                                            training_.refinement.candidates)),
-      scores_(pinn.model(), candidates_, pinn.equations({squared_norm(set.residuals)}, layout_), 1,
-              parameters) {}
+      scores_(pinn.model(), candidates_, pinn.equations({squared_norm(set.residuals)}, set.layout),
+              1, parameters) {}
 
 void Refinement::refine(int step, Points& residual_points) {
   const Random random = training_.random(fmt::format("candidates {}", step));
   candidates_->resize(0);
-  layout_.sample(candidates_->capacity(), training_.sampler, random,
-                 [&](std::span<const double> rows) { candidates_->append(rows); });
-  residual_points.append_top(*candidates_, scores_.run(), training_.refinement.add);
+  set_.layout.sample(candidates_->capacity(), training_.sampler, random,
+                     [&](std::span<const double> rows) { candidates_->append(rows); });
+  const Tensor scores = scores_.run();
+  if (training_.refinement.is_proportional) {
+    // Efraimidis and Spirakis: the top m of |r| / E, for exponential E, are a draw weighted by |r|.
+    Random luck = training_.random(fmt::format("luck {}", step));
+    std::vector<double> squares(scores.shape().rows);
+    for (double& square : squares) square = std::pow(std::log(1 - luck.uniform()), 2);
+    const Tensor divisors(scores.device(), Precision::f64, scores.shape(), squares);
+    scores.device()->run(TensorOp{Precision::f64,
+                                  false,
+                                  {Arithmetic::divide},
+                                  scores.matrix(),
+                                  scores.matrix(),
+                                  divisors.matrix()});
+    residual_points.resize(set_.count);
+  }
+  residual_points.append_top(*candidates_, scores, training_.refinement.add);
 }
 
 }  // namespace locres

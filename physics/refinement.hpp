@@ -5,7 +5,8 @@
 namespace locres {
 
 // Residual-based adaptive refinement (RAR): draws fresh candidates, scores them by their residuals,
-// and adds the worst to the residual points. Scores and selection stay on the device.
+// and adds the worst, or a draw weighted by them, to the residual points. Scores and selection stay
+// on the device.
 class Refinement {
  public:
   Refinement(const Pinn& pinn, const PointSet& set, const Tensor& parameters);
@@ -13,7 +14,7 @@ class Refinement {
 
  private:
   const TrainingSettings& training_;
-  const PointLayout& layout_;
+  const PointSet& set_;
   std::shared_ptr<Points> candidates_;
   FusedValues scores_;
 };

@@ -1,17 +1,28 @@
 #pragma once
 
 #include "engine/adam.hpp"
+#include "engine/gauss_newton.hpp"
 
 #include "physics/scoring.hpp"
 
 namespace locres {
+
+// What a stage's optimiser remembers.
+struct StageState {
+  int index = 0;
+  int first_step = 0;
+  AdamState adam{};
+  double damping = GaussNewton::kFirstDamping;
+  double best_loss = std::numeric_limits<double>::infinity();  // on fresh points
+  int best_step = 0;
+};
 
 // With the problem, all that decides the rest of a run. Random numbers are counter-based, so they
 // have no state.
 struct TrainingState {
   int step = 0;
   std::vector<double> parameters;
-  AdamState adam;                                 // of the stage that `step` is in
+  StageState stage;
   std::vector<std::vector<double>> added_points;  // the rows that refinement gave each EquationSet
 };
 
@@ -31,7 +42,13 @@ struct Observer {
   std::function<bool(int step)> should_stop = [](int) { return false; };  // asked before each step
 };
 
-enum class StopReason : std::uint8_t { finished, interrupted, diverged };
+enum class StopReason : std::uint8_t {
+  finished,   // the steps ran out
+  converged,  // the loss on fresh points is under the tolerance
+  stalled,    // it has stopped falling
+  interrupted,
+  diverged,
+};
 
 struct TrainingResult {
   StopReason stop_reason = StopReason::finished;

@@ -10,6 +10,7 @@
 #include <numeric>
 
 #include "kernels/cpu/denormals.hpp"
+#include "kernels/cpu/dense.hpp"
 
 namespace locres::cpu {
 
@@ -44,7 +45,9 @@ class CpuBackend final : public Backend {
     if (bytes > 0) std::memcpy(to, from, bytes);
   }
   void download(void* to, const void* from, std::size_t bytes) override { upload(to, from, bytes); }
+  void zero(void* memory, std::size_t bytes) override { std::memset(memory, 0, bytes); }
   void wait() override {}
+  int host_threads() const override { return threads_; }
 
   void run(const TensorOp& op) override { cpu::run(op); }
 
@@ -67,12 +70,17 @@ class CpuBackend final : public Backend {
     }
   }
 
+  void run(const SparseProduct& product) override { cpu::run(product, threads_); }
+  void run(const Gram& gram) override { cpu::run(gram, target_, threads_, scratch_); }
+
   Job prepare(std::vector<TensorOp> ops, Order order) override {
     constexpr std::int64_t worth_sharing = 10'000;
     std::int64_t elements = 0;
     for (const TensorOp& op : ops) elements += op.out.size();
     if (order == Order::in_turn || elements < worth_sharing) {
-      return [ops = std::move(ops)] { std::ranges::for_each(ops, cpu::run); };
+      return [ops = std::move(ops)] {
+        for (const TensorOp& op : ops) cpu::run(op);
+      };
     }
     return [ops = std::move(ops), threads = threads_] {
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
@@ -85,6 +93,7 @@ class CpuBackend final : public Backend {
  private:
   int threads_;
   const SimdTarget& target_;
+  std::vector<double> scratch_;
 };
 
 }  // namespace
@@ -106,8 +115,10 @@ std::shared_ptr<void> allocate(std::size_t bytes) {
           [](void* memory) { ::operator delete(memory, alignment); }};
 }
 
+int thread_count(int threads) { return threads > 0 ? threads : omp_get_max_threads(); }
+
 Device make_backend(int threads, const SimdTarget* target) {
-  return std::make_shared<CpuBackend>(threads > 0 ? threads : omp_get_max_threads(), *target);
+  return std::make_shared<CpuBackend>(thread_count(threads), *target);
 }
 
 }  // namespace locres::cpu

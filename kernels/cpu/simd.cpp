@@ -85,6 +85,11 @@ HWY_FLATTEN void adam(const AdamStep& given) {
   });
 }
 
+void add_product(const TransposedProduct& p) {
+  gemm<true, double>(
+      {p.rows, p.depth, p.width, p.a, p.pitch, p.b, p.pitch, p.out, p.out, p.out_pitch, p.factor});
+}
+
 double multiply_add_loop(Precision precision, int repeats) {
   return with_scalar(precision, [&]<class T>(T) {
     using V = Pack<T>;
@@ -106,8 +111,12 @@ double multiply_add_loop(Precision precision, int repeats) {
 }  // namespace
 
 extern const SimdTarget target;
-const SimdTarget target = {
-    LOCRES_SIMD_NAME, Pack<float>::lanes * sizeof(float), run_tile<float>, run_tile<double>, adam,
-    multiply_add_loop};
+const SimdTarget target = {LOCRES_SIMD_NAME,
+                           Pack<float>::lanes * sizeof(float),
+                           run_tile<float>,
+                           run_tile<double>,
+                           adam,
+                           add_product,
+                           multiply_add_loop};
 
 }  // namespace locres::cpu::LOCRES_SIMD

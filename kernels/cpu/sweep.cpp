@@ -35,10 +35,6 @@ class ThreadedSweep {
 
   void operator()() const {
     const int threads = static_cast<int>(workspaces_.size());
-    if (sweep_.gradient_per_point) {
-      const std::int64_t rows = sweep_.passes.front().batch.capacity;
-      std::fill_n(gradient(), rows * sweep_.gradient_size, T{0});
-    }
 #pragma omp parallel num_threads(threads)
     {
       const FlushDenormals flush;
@@ -88,6 +84,7 @@ class ThreadedSweep {
       const int end = share(*batch.count, thread + 1, threads);
       for (; tile.first < end; tile.first += tile.points) {
         tile.points = std::min(tile_points_[i], end - tile.first);
+        std::fill_n(tile.gradient_of(0), tile.points * tile.gradient_stride, T{0});
         run_tile_(program.ops.data(), static_cast<int>(program.ops.size()), tile);
       }
     }

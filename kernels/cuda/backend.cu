@@ -29,11 +29,14 @@ class CudaBackend final : public Backend {
   void download(void* to, const void* from, std::size_t bytes) override {
     context_.copy(to, from, bytes, cudaMemcpyDeviceToHost);
   }
+  void zero(void* memory, std::size_t bytes) override { context_.zero(memory, bytes); }
   void wait() override { context_.wait(); }
 
   void run(const TensorOp& op) override { cuda::run(context_, op); }
   void run(const AdamStep& step) override { cuda::run(context_, step); }
   void run(const TopM& top) override { cuda::run(context_, top); }
+  void run(const SparseProduct& product) override { cuda::run(context_, product); }
+  void run(const Gram& gram) override { cuda::run(context_, gram); }
 
   Job prepare(std::vector<TensorOp> ops, Order order) override {
     return cuda::prepare(context_, ops, order);

@@ -82,6 +82,8 @@ __device__ void for_each_in_grid(std::int64_t count, Body body) {
 void run(const Context& context, const TensorOp& op);
 void run(const Context& context, const AdamStep& step);
 void run(const Context& context, const TopM& top);
+void run(const Context& context, const SparseProduct& product);
+void run(const Context& context, const Gram& gram);
 Job prepare(const Context& context, const std::vector<TensorOp>& ops, Backend::Order order);
 Job prepare(const Context& context, Sweep sweep);
 

@@ -104,8 +104,7 @@ void read_scaling(const Setting& setting, Problem& problem) {
   }
 }
 
-NetworkSettings read_model(const Setting& setting) {
-  NetworkSettings model;
+NetworkSettings read_model(const Setting& setting, NetworkSettings model) {
   setting.allow(
       {"kind", "width", "blocks", "layers", "centres", "sigma", "input_activation", "skip"});
   setting["kind"].read(model.kind, {"locres", "resnet", "rbf", "pinn"});
@@ -118,6 +117,15 @@ NetworkSettings read_model(const Setting& setting) {
   setting["input_activation"].read(model.input_activation, {"tanh", "silu"});
   setting["skip"].read(model.skip, 0, 16);
   return model;
+}
+
+// Gauss-Newton's work grows with the square of the parameters.
+Stage::Optimiser usual_optimiser(const Setting& training, const Problem& problem) {
+  constexpr int most_parameters = 3000;
+  Parameters one_network;
+  problem.architecture(one_network, problem.domain.dimensions(), 1);
+  const bool is_small = one_network.size() <= most_parameters;
+  return is_small && allows_gauss_newton(training) ? Stage::gauss_newton : Stage::adam;
 }
 
 // What is in no residual would keep its starting value, and be reported as if it were a result.
@@ -169,10 +177,13 @@ Problem read_problem(Json& document, const Path& file, const WeightsFile* stored
   std::ranges::copy(places.notes(), std::back_inserter(problem.notes));
 
   read_scaling(root["scaling"], problem);
-  problem.model = read_model(root["model"]);
+  problem.model = read_model(root["model"], allows_gauss_newton(root["training"])
+                                                ? NetworkSettings{.width = 16, .centres = 8}
+                                                : NetworkSettings{});
   problem.architecture = paper_architecture(problem.model);
   problem.training =
-      read_training(root["training"], std::ranges::any_of(problem.data, &Data::collocate));
+      read_training(root["training"], std::ranges::any_of(problem.data, &Data::collocate),
+                    usual_optimiser(root["training"], problem));
   require_all_used(root, problem);
   return problem;
 }

@@ -1,12 +1,13 @@
 #include "physics/problem/training_settings.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace locres {
 namespace {
 
-Precision read_precision(const Setting& setting) {
-  std::string name = name_of(Precision::f32);
+Precision read_precision(const Setting& setting, Precision usual = Precision::f32) {
+  std::string name = name_of(usual);
   setting.read(name, {"f32", "f64"});
   return name == "f32" ? Precision::f32 : Precision::f64;
 }
@@ -17,15 +18,25 @@ Sampler read_sampler(const Setting& setting) {
   return name == "sobol" ? Sampler::sobol : name == "latin" ? Sampler::latin : Sampler::uniform;
 }
 
+bool is_gauss_newton(const Setting& stage) {
+  return stage["optimiser"].is_text() && stage["optimiser"].text() == "gauss_newton";
+}
+
 Stage read_stage(const Setting& setting, Precision usual) {
-  setting.allow({"optimiser", "steps", "rate", "decay", "precision"});
   Stage stage;
   std::string optimiser = "adam";
-  setting["optimiser"].read(optimiser, {"adam"});
+  setting["optimiser"].read(optimiser, {"adam", "gauss_newton"});
+  if (is_gauss_newton(setting)) {
+    setting.allow({"optimiser", "steps", "tolerance"});
+    stage = {Stage::gauss_newton, 500, Precision::f64};
+    setting["tolerance"].read(stage.tolerance, 0, kMaxWeight);
+  } else {
+    setting.allow({"optimiser", "steps", "rate", "decay", "precision"});
+    setting["rate"].read(stage.rate, 0, 1e6);
+    setting["decay"].read(stage.decay, 0, 1);
+    stage.precision = setting["precision"].exists() ? read_precision(setting["precision"]) : usual;
+  }
   setting["steps"].read(stage.steps, 0, kMaxSteps);
-  setting["rate"].read(stage.rate, 0, 1e6);
-  setting["decay"].read(stage.decay, 0, 1);
-  stage.precision = setting["precision"].exists() ? read_precision(setting["precision"]) : usual;
   return stage;
 }
 
@@ -44,7 +55,10 @@ WeightingSettings read_weighting(const Setting& setting) {
 RefinementSettings read_refinement(const Setting& setting) {
   RefinementSettings refinement;
   if (!setting.exists()) return refinement;
-  setting.allow({"start", "end", "every", "add", "candidates"});
+  setting.allow({"kind", "start", "end", "every", "add", "candidates"});
+  std::string kind = "top";
+  setting["kind"].read(kind, {"top", "proportional"});
+  refinement.is_proportional = kind == "proportional";
   setting["every"].read(refinement.every, 1, kMaxSteps);
   refinement.start = refinement.every;
   setting["start"].read(refinement.start, 0, kMaxSteps);
@@ -58,6 +72,7 @@ RefinementSettings read_refinement(const Setting& setting) {
 }  // namespace
 
 std::int64_t RefinementSettings::total(int steps) const {
+  if (is_proportional) return add;
   const int last = std::min(end, steps - 1);
   return last < start ? 0 : std::int64_t{add} * (last / every - divide_up(start, every) + 1);
 }
@@ -68,20 +83,40 @@ int TrainingSettings::steps() const {
   return total;
 }
 
-TrainingSettings read_training(const Setting& setting, bool collocated) {
+bool allows_gauss_newton(const Setting& setting) {
+  if (setting["stages"].exists())
+    return std::ranges::any_of(setting["stages"].items(), is_gauss_newton);
+  return !setting["precision"].is_text() || setting["precision"].text() != "f32";
+}
+
+TrainingSettings read_training(const Setting& setting, bool collocated, Stage::Optimiser usual) {
   setting.allow({"seed", "precision", "points", "sampler", "resample_every", "log_every",
                  "weighting", "refinement", "stages"});
   TrainingSettings training;
   setting["seed"].read(training.seed, 0, std::numeric_limits<int>::max());
-  const Precision precision = read_precision(setting["precision"]);
+  setting["stages"].default_to(
+      Json::array({{{"optimiser", usual == Stage::adam ? "adam" : "gauss_newton"}}}));
+  // Gauss-Newton would fit fixed points exactly, and stray between them.
+  const bool moves_points = std::ranges::all_of(setting["stages"].items(), is_gauss_newton);
+  const Precision precision =
+      read_precision(setting["precision"], moves_points ? Precision::f64 : Precision::f32);
+  if (moves_points && precision == Precision::f32)
+    setting["precision"].fail("Gauss-Newton needs f64");
+  if (moves_points) training.points = 1500, training.resample_every = training.log_every = 10;
   setting["points"].read(training.points, collocated ? 0 : 1, kMaxPoints);
+  if (moves_points && !setting["refinement"].exists()) {
+    const int add = std::min(training.points / 3, kMaxPoints / 100);
+    setting["refinement"].default_to({{"kind", "proportional"},
+                                      {"every", 10},
+                                      {"add", add},
+                                      {"candidates", std::max(1, 20 * add)}});
+  }
   training.sampler = read_sampler(setting["sampler"]);
   setting["resample_every"].read(training.resample_every, 0, kMaxSteps);
   setting["log_every"].read(training.log_every, 1, kMaxSteps);
   training.weighting = read_weighting(setting["weighting"]);
   training.refinement = read_refinement(setting["refinement"]);
 
-  setting["stages"].default_to(Json::array({Json::object()}));
   for (const Setting& stage : setting["stages"].items()) {
     training.stages.push_back(read_stage(stage, precision));
     if (training.steps() > kMaxSteps)

@@ -11,10 +11,14 @@ inline constexpr int kMaxSteps = 1'000'000'000;
 inline constexpr double kMaxWeight = 1e30;
 
 struct Stage {
+  enum Optimiser : std::uint8_t { adam, gauss_newton };
+
+  Optimiser optimiser = adam;
   int steps = 10'000;
-  double rate = 2e-3;
-  double decay = 1;  // the last share of the steps, over which the rate falls to zero
   Precision precision = Precision::f32;
+  double rate = 2e-3;        // Adam's
+  double decay = 1;          // the last share of its steps, over which the rate falls to zero
+  double tolerance = 1e-13;  // Gauss-Newton ends once the terms, on fresh points, add up to less
 };
 
 struct WeightingSettings {
@@ -24,8 +28,11 @@ struct WeightingSettings {
   double rate = 1e-3;
 };
 
-// At each multiple of `every` from `start` to `end`, add the worst `add` of `candidates` points.
+// At each multiple of `every` from `start` to `end`, choose `add` of `candidates` points.
 struct RefinementSettings {
+  // Drawn with chances in proportion to their residuals, in place of those chosen before. Otherwise
+  // they are the worst, and stay for good.
+  bool is_proportional = false;
   int start = 0;
   int end = kMaxSteps;
   int every = 1000;
@@ -55,7 +62,11 @@ struct TrainingSettings {
   }
 };
 
-// If `collocated`, observations serve as residual points, so there need be no others.
-TrainingSettings read_training(const Setting& setting, bool collocated);
+// If `collocated`, observations serve as residual points, so there need be no others. `usual` is
+// the optimiser if no stages are given.
+TrainingSettings read_training(const Setting& setting, bool collocated, Stage::Optimiser usual);
+
+// Whether the key leaves the choice of optimiser to us, or chooses Gauss-Newton.
+bool allows_gauss_newton(const Setting& setting);
 
 }  // namespace locres

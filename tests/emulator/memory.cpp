@@ -51,7 +51,8 @@ DeviceAccess::~DeviceAccess() { mprotect(heap().start, heap().used, PROT_NONE); 
 
 void discard(void* start, std::size_t bytes) {
   const std::size_t page = getpagesize();
-  if (std::align(page, page, start, bytes) != nullptr) madvise(start, bytes / page * page, MADV_DONTNEED);
+  if (std::align(page, page, start, bytes) != nullptr)
+    madvise(start, bytes / page * page, MADV_DONTNEED);
 }
 
 bool is_device_memory(const void* start, std::size_t bytes) {

@@ -1,5 +1,6 @@
 // Networks that the planner was not written for get the fused path too.
 #include "engine/fused.hpp"
+#include "engine/jacobian.hpp"
 #include "engine/textbook.hpp"
 #include "model/layers.hpp"
 #include "tests/support/oracle.hpp"

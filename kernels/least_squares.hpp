@@ -1,0 +1,40 @@
+// What Gauss-Newton asks of a device, beyond the sweep.
+#pragma once
+
+#include "kernels/tensor_op.hpp"
+
+namespace locres {
+
+// out = in · A, for a sparse A. Column j of A has the entries from starts[j] to starts[j + 1].
+struct SparseProduct {
+  struct Entry {
+    int row = 0;    // of A
+    int value = 0;  // its place in `values`
+  };
+  Precision precision{};
+  Matrix out, in;
+  const int* starts = nullptr;
+  const Entry* entries = nullptr;
+  const void* values = nullptr;
+
+  // Column j of `Rows` rows, which share the work of reading the entries.
+  template <class T, int Rows>
+  LOCRES_RULE void compute(std::int64_t first_row, std::int64_t j) const {
+    T sums[Rows] = {};
+    for (int e = starts[j]; e < starts[j + 1]; ++e) {
+      const T value = static_cast<const T*>(values)[entries[e].value];
+      for (int i = 0; i < Rows; ++i) sums[i] += value * in.at<T>(first_row + i, entries[e].row);
+    }
+    for (int i = 0; i < Rows; ++i) out.at<T>(first_row + i, j) = sums[i];
+  }
+};
+
+// out += inᵀ · in, in float64, on and above the diagonal. What lies below it becomes junk.
+struct Gram {
+  // `out` is square, and a multiple of this that is no less than the columns of `in`.
+  static constexpr int kPanel = 24;
+
+  Matrix out, in;
+};
+
+}  // namespace locres
