@@ -31,6 +31,7 @@ FusedJacobian::FusedJacobian(const Model& model, std::shared_ptr<const Points> p
   uniform_row_ = parameters.zeros({1, plan_.sweep_gradient().shape().columns});
   pull_back_ =
       plan_.replay(plan_.into(parameter_row_, grad(plan_.seeds(uniform_row_), plan_.weights())));
+  sweep_();  // the tape must hold real values
   find_pattern();
 }
 

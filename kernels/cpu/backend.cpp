@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cstring>
 #include <new>
-#include <numeric>
 
 #include "kernels/cpu/denormals.hpp"
 #include "kernels/cpu/dense.hpp"
@@ -23,6 +22,29 @@ namespace baseline { extern const SimdTarget target; }
 namespace {
 
 constexpr int kCacheLine = 64;
+
+// One pass. Rows that could be among the best gather in a buffer; each time it fills, it is cut to
+// the best m, and the least of those is the bar for later rows.
+std::vector<int> top_rows(const TopM& top) {
+  const auto is_better = [&](int a, int b) {
+    return std::pair(rank_key(top.scores[b]), a) < std::pair(rank_key(top.scores[a]), b);
+  };
+  std::vector<int> best;
+  double bar = NAN;  // which nothing is under
+  const auto cut = [&] {
+    std::nth_element(best.begin(), best.begin() + top.m - 1, best.end(), is_better);
+    best.resize(top.m);
+    bar = top.scores[best.back()];
+  };
+  for (int row = 0; row < top.count; ++row) {
+    if (top.scores[row] < bar) continue;
+    best.push_back(row);
+    if (best.size() == 2 * static_cast<std::size_t>(top.m)) cut();
+  }
+  cut();
+  std::ranges::sort(best);
+  return best;
+}
 
 class CpuBackend final : public Backend {
  public:
@@ -57,15 +79,8 @@ class CpuBackend final : public Backend {
   }
 
   void run(const TopM& top) override {
-    std::vector<int> order(top.count);
-    std::iota(order.begin(), order.end(), 0);
-    std::nth_element(order.begin(), order.begin() + top.m, order.end(), [&](int a, int b) {
-      return std::pair(rank_key(top.scores[b]), a) < std::pair(rank_key(top.scores[a]), b);
-    });
-    order.resize(top.m);
-    std::ranges::sort(order);
     double* to = top.chosen;
-    for (const std::int64_t row : order) {
+    for (const std::int64_t row : top_rows(top)) {
       to = std::copy_n(top.rows + row * top.columns, top.columns, to);
     }
   }

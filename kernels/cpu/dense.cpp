@@ -41,6 +41,7 @@ void run(const Gram& gram, const SimdTarget& target, int threads, std::vector<do
   std::size_t room = scratch.size() * sizeof(double);
   auto* packed = static_cast<double*>(std::align(line, size * sizeof(double), start, room));
   const auto panel = [&](int p) { return packed + p * kPanel * most_rows; };
+  std::vector<char> is_zero(panels);
 
 #pragma omp parallel num_threads(threads)
   for (int first = 0; first < gram.in.rows; first += most_rows) {
@@ -55,10 +56,16 @@ void run(const Gram& gram, const SimdTarget& target, int threads, std::vector<do
                   0);
       }
     }
+    // An equation may leave out a whole network.
+#pragma omp for schedule(static)
+    for (int p = 0; p < panels; ++p) {
+      is_zero[p] = std::all_of(panel(p), panel(p) + rows * kPanel, [](double v) { return v == 0; });
+    }
     // Each element is summed by one thread, so the schedule changes no bit.
 #pragma omp for schedule(dynamic)
     for (int i = 0; i < panels; ++i) {
       for (int j = i; j < panels; ++j) {
+        if (is_zero[i] || is_zero[j]) continue;
         target.add_product({kPanel, rows, kPanel, panel(i), panel(j), kPanel,
                             &gram.out.at<double>(i * kPanel, j * kPanel),
                             static_cast<int>(gram.out.row_stride), 1});

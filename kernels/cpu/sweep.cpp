@@ -8,12 +8,14 @@
 namespace locres::cpu {
 namespace {
 
-// Larger tiles reuse each weight more; smaller ones stay nearer the core. Sizes are multiples of
-// the product's six rows.
+// Larger tiles reuse each weight more; smaller ones stay nearer the core. Below 48 points, fetching
+// a wide layer's weights costs more than the cache gains. Sizes are multiples of the product's six
+// rows.
 int tile_points(const Program& program, Precision precision) {
-  constexpr std::size_t budget = 384 << 10;
-  const auto fitting = static_cast<int>(budget / program.bytes_per_point(precision));
-  return std::clamp(fitting / 6 * 6, 12, 96);
+  const auto fitting = [&](std::size_t bytes) {
+    return static_cast<int>(bytes / program.bytes_per_point(precision)) / 6 * 6;
+  };
+  return std::clamp(fitting(384 << 10), std::clamp(fitting(4 << 20), 6, 48), 96);
 }
 
 template <class T>
