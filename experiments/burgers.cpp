@@ -8,6 +8,8 @@
 namespace locres {
 namespace {
 
+constexpr const char* kFast = R"({})";
+
 // The grid of Raissi's burgers_shock.mat, in the same order, so that a seed draws the same rows.
 std::string exact_grid() {
   constexpr int xs = 256, ts = 100;
@@ -28,7 +30,7 @@ int burgers(const ExperimentFlags& flags) {
       flags.data.empty() ? folder.add_input("cole_hopf.csv", exact_grid()) : flags.data;
   file.document["data"][0].update(observations_in(data));
   file.document["reference"] = observations_in(data);
-  apply_experiment_flags(file.document, flags, 8);
+  apply_experiment_flags(file.document, flags, 8, kFast);
   return train_into(folder, file, flags);
 }
 

@@ -25,7 +25,7 @@ struct TrainFlags : DeviceFlags {
 };
 
 struct ExperimentFlags : TrainFlags {
-  std::string recipe = "paper";
+  std::string recipe = "fast";
   Path data;
   std::optional<double> noise;
   bool variant = false;

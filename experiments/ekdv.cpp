@@ -5,6 +5,8 @@
 namespace locres {
 namespace {
 
+constexpr const char* kFast = R"({})";
+
 struct Crest {
   double x = 0;
   double height = 0;
@@ -47,7 +49,7 @@ int ekdv(const ExperimentFlags& flags) {
   ProblemFile file("ekdv.json", kEkdvProblem);
   RunFolder folder(flags.out, "ekdv");
   if (!flags.data.empty()) file.document["data"].push_back(observations_in(flags.data));
-  apply_experiment_flags(file.document, flags, 7);
+  apply_experiment_flags(file.document, flags, 7, kFast);
   return train_into(folder, file, flags, add_wave_errors);
 }
 

@@ -4,6 +4,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <utility>
+
 namespace locres {
 namespace {
 
@@ -35,6 +37,7 @@ Progress::~Progress() {
 }
 
 void Progress::on_log(const LogEntry& entry) {
+  if (std::exchange(stage_, entry.stage) != entry.stage) start_ = Clock::now(), first_step_ = entry.step;
   figures_.clear();
   for (std::size_t i = 0; i < entry.loss.terms.size(); ++i) {
     figures_.push_back(fmt::format("{} {:.2e}", pinn_.terms()[i], entry.loss.terms[i]));
@@ -53,9 +56,9 @@ void Progress::on_step(int step) {
 void Progress::show(int step) {
   shown_ = Clock::now();
   std::string count = fmt::format("step {}/{}", step, steps_);
-  if (step > 0) {
+  if (step > first_step_) {
     const double elapsed = std::chrono::duration<double>(shown_ - start_).count();
-    count += fmt::format("  {} left", clock_time(elapsed / step * (steps_ - step)));
+    count += fmt::format("  {} left", clock_time(elapsed / (step - first_step_) * (steps_ - step)));
   }
   if (!on_terminal_) return write(fmt::format("{}  {}\n", count, fmt::join(figures_, "  ")));
 

@@ -24,6 +24,7 @@ class Progress {
 
   const Pinn& pinn_;
   int steps_;
+  int stage_ = 0, first_step_ = 0;  // stages differ in speed, so each is timed from its own start
   bool on_terminal_;
   Clock::time_point start_ = Clock::now(), shown_;
   std::vector<std::string> figures_;

@@ -6,6 +6,8 @@
 namespace locres {
 namespace {
 
+constexpr const char* kFast = R"({})";
+
 // The file gives the domain, the first frame, the four sides and the reference.
 void take_from_file(Json& problem, const Path& file) {
   const std::vector<Wanted> axes{{"x"}, {"y"}, {"t"}};
@@ -75,7 +77,7 @@ int wake(const ExperimentFlags& flags) {
     take_from_file(file.document, flags.data);
   }
   if (flags.variant) add_pressure(file.document);
-  apply_experiment_flags(file.document, flags, 8);
+  apply_experiment_flags(file.document, flags, 8, kFast);
   return train_into(folder, file, flags, add_wake_errors);
 }
 

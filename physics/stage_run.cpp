@@ -78,13 +78,15 @@ void StageRun::refine() {
   parameters_.device()->wait();
   refinement_seconds_ +=
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  has_gradient_ = false;
+  has_gradient_ = is_stuck_ = false;
 }
 
 void StageRun::draw_points() {
   for (std::size_t i = 0; i < points_.size(); ++i) {
     const int round = dataset_.sets[i].round_at(step_);
-    if (std::exchange(rounds_[i], round) != round) dataset_.sets[i].overwrite(*points_[i], round);
+    if (std::exchange(rounds_[i], round) == round) continue;
+    dataset_.sets[i].overwrite(*points_[i], round);
+    is_stuck_ = false;
   }
 }
 
@@ -102,7 +104,7 @@ void StageRun::advance() {
   draw_points();
   const bool has_gradient = std::exchange(has_gradient_, false);
   if (adam_) has_gradient ? adam_->step(loss_.gradient()) : descend_();
-  if (gauss_newton_) gauss_newton_->step();  // if it cannot move, fresh points may let it
+  if (gauss_newton_ && !is_stuck_) is_stuck_ = !gauss_newton_->step();
   ++step_;
   if (gauss_newton_ && step_ % kWatchEvery == 0) watch_progress();
 }
@@ -119,7 +121,7 @@ LogEntry StageRun::measure(bool is_last) {
   draw_points();
   loss_.run();
   has_gradient_ = true;
-  LogEntry entry{step_, loss_.value(), pinn_.unknowns(parameters_.values()), {}, {}};
+  LogEntry entry{step_, memory_.index, loss_.value(), pinn_.unknowns(parameters_.values()), {}, {}};
   if (scorer_) entry.scores = is_last ? scorer_->score() : scorer_->score(kPointsToLog);
   for (const Parameter& parameter : pinn_.model().parameters.list()) {
     if (!parameter.name.ends_with(".weight")) continue;

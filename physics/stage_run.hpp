@@ -40,6 +40,7 @@ class StageRun {
   std::optional<Adam> adam_;
   Job descend_;
   std::optional<GaussNewton> gauss_newton_;
+  bool is_stuck_ = false;  // it cannot move until the points change
   std::deque<Refinement> refinements_;
   std::optional<Scorer> scorer_;
   double refinement_seconds_ = 0;

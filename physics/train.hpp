@@ -31,6 +31,7 @@ TrainingState initial_state(const Pinn& pinn);
 // The run after `step` updates.
 struct LogEntry {
   int step = 0;
+  int stage = 0;
   LossValue loss;
   std::vector<double> unknowns;
   std::vector<Score> scores;  // on all of the reference at the end, and on a part before

@@ -4,7 +4,7 @@ add_subdirectory(emulator)
 
 add_executable(locres-tests
   data/grid_test.cpp data/text_test.cpp
-  engine/architectures_test.cpp engine/plan_test.cpp engine/tape_test.cpp
+  engine/architectures_test.cpp engine/gauss_newton_test.cpp engine/plan_test.cpp engine/tape_test.cpp
   kernels/emulator_test.cpp kernels/top_m_test.cpp kernels/vector_math_test.cpp
   model/weights_file_test.cpp
   physics/data_test.cpp physics/features_test.cpp physics/geometry_test.cpp physics/golden_test.cpp
@@ -22,7 +22,7 @@ else()
 endif()
 
 # One test for each tag, and one for whatever has none of them.
-set(tags architectures data emulator features geometry golden gpu model parser plan problem property
+set(tags architectures data emulator features gauss_newton geometry golden gpu model parser plan problem property
   public_data top_m train vector_math)
 foreach(tag ${tags})
   add_test(NAME ${tag} COMMAND locres-tests [${tag}])

@@ -35,6 +35,7 @@ def scaling(setup: Setup, scratch: Path) -> Iterator[Row]:
 
 def ekdv_command(setup: Setup, scratch: Path, steps: int) -> list[str]:
     flags = ["--device", "cpu", "--steps", str(steps), "--out", tempfile.mkdtemp(dir=scratch)]
+    flags += ["--recipe", "paper"]
     return [setup.program("locres-ekdv"), *flags]
 
 

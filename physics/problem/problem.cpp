@@ -182,7 +182,7 @@ Problem read_problem(Json& document, const Path& file, const WeightsFile* stored
                                                 : NetworkSettings{});
   problem.architecture = paper_architecture(problem.model);
   problem.training =
-      read_training(root["training"], std::ranges::any_of(problem.data, &Data::collocate),
+      read_training(root["training"], box.dimensions(), std::ranges::any_of(problem.data, &Data::collocate),
                     usual_optimiser(root["training"], problem));
   require_all_used(root, problem);
   return problem;

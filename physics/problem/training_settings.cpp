@@ -6,8 +6,11 @@
 namespace locres {
 namespace {
 
-Precision read_precision(const Setting& setting, Precision usual = Precision::f32) {
-  std::string name = name_of(usual);
+// Adam finds the right valley cheaply, and Gauss-Newton goes to the bottom of it.
+constexpr const char* kUsualStages = R"([{"steps": 1000, "rate": 1e-2}, {"optimiser": "gauss_newton"}])";
+
+Precision read_precision(const Setting& setting) {
+  std::string name = name_of(Precision::f32);
   setting.read(name, {"f32", "f64"});
   return name == "f32" ? Precision::f32 : Precision::f64;
 }
@@ -89,40 +92,36 @@ bool allows_gauss_newton(const Setting& setting) {
   return !setting["precision"].is_text() || setting["precision"].text() != "f32";
 }
 
-TrainingSettings read_training(const Setting& setting, bool collocated, Stage::Optimiser usual) {
+TrainingSettings read_training(const Setting& setting, int dimensions, bool collocated, Stage::Optimiser usual) {
   setting.allow({"seed", "precision", "points", "sampler", "resample_every", "log_every",
                  "weighting", "refinement", "stages"});
   TrainingSettings training;
   setting["seed"].read(training.seed, 0, std::numeric_limits<int>::max());
-  setting["stages"].default_to(
-      Json::array({{{"optimiser", usual == Stage::adam ? "adam" : "gauss_newton"}}}));
+  const Precision precision = read_precision(setting["precision"]);
+  setting["stages"].default_to(Json::parse(usual == Stage::adam ? "[{}]" : kUsualStages));
+  for (const Setting& stage : setting["stages"].items()) {
+    training.stages.push_back(read_stage(stage, precision));
+    if (training.steps() > kMaxSteps) stage.fail(fmt::format("this makes over {} steps", kMaxSteps));
+  }
+  if (training.stages.empty()) setting["stages"].fail("the list is empty");
+
   // Gauss-Newton would fit fixed points exactly, and stray between them.
-  const bool moves_points = std::ranges::all_of(setting["stages"].items(), is_gauss_newton);
-  const Precision precision =
-      read_precision(setting["precision"], moves_points ? Precision::f64 : Precision::f32);
-  if (moves_points && precision == Precision::f32)
-    setting["precision"].fail("Gauss-Newton needs f64");
-  if (moves_points) training.points = 1500, training.resample_every = training.log_every = 10;
+  const bool moves_points = training.stages.back().optimiser == Stage::gauss_newton;
+  if (moves_points) {
+    training.points = dimensions == 1 ? 300 : 1500;
+    training.resample_every = training.log_every = 10;
+  }
   setting["points"].read(training.points, collocated ? 0 : 1, kMaxPoints);
-  if (moves_points && !setting["refinement"].exists()) {
+  if (moves_points) {
     const int add = std::min(training.points / 3, kMaxPoints / 100);
-    setting["refinement"].default_to({{"kind", "proportional"},
-                                      {"every", 10},
-                                      {"add", add},
-                                      {"candidates", std::max(1, 20 * add)}});
+    setting["refinement"].default_to(
+        {{"kind", "proportional"}, {"every", 10}, {"add", add}, {"candidates", std::max(1, 20 * add)}});
   }
   training.sampler = read_sampler(setting["sampler"]);
   setting["resample_every"].read(training.resample_every, 0, kMaxSteps);
   setting["log_every"].read(training.log_every, 1, kMaxSteps);
   training.weighting = read_weighting(setting["weighting"]);
   training.refinement = read_refinement(setting["refinement"]);
-
-  for (const Setting& stage : setting["stages"].items()) {
-    training.stages.push_back(read_stage(stage, precision));
-    if (training.steps() > kMaxSteps)
-      stage.fail(fmt::format("this makes over {} steps", kMaxSteps));
-  }
-  if (training.stages.empty()) setting["stages"].fail("the list is empty");
   if (training.points + training.refinement.total(training.steps()) > kMaxPoints) {
     setting["refinement"].fail(fmt::format("this would make over {} points", kMaxPoints));
   }

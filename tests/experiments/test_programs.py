@@ -179,17 +179,17 @@ class Programs(ProgramTest):
         (self.folder / "a").rename(self.folder / "moved")
         self.call("locres train moved/problem.json --out b")
         self.call(
-            f"locres-burgers --steps 5 --noise 0.01 --out c {schedule} --data moved/cole_hopf.csv"
+            f"locres-burgers --recipe paper --steps 5 --noise 0.01 --out c {schedule} --data moved/cole_hopf.csv"
         )
         self.assertEqual({self.weights("b"), self.weights("c")}, {self.weights("moved")})
 
     def test_ekdv_learns_the_wave(self):
         small = "--set model.width=16 --set model.blocks=1 --set training.stages.0.rate=1e-2"
-        self.call(f"locres-ekdv --steps 3000 --out a {small}")
+        self.call(f"locres-ekdv --recipe paper --steps 3000 --out a {small}")
         self.assertLess(self.summary("a")["errors"]["u"], 5e-2)
         self.assertLess(self.summary("a")["errors_percent"]["peak_height"], 5)
         self.assertLess(self.summary("a")["errors_percent"]["speed"], 30)
-        _, err = self.call("locres-ekdv --steps 1 --model pinn")
+        _, err = self.call("locres-ekdv --recipe paper --steps 1 --model pinn")
         self.assertIn(f"model: pinn, {3 * 30 + 6 * 31 * 30 + 31 + 3} parameters", err)
 
     def test_stored_runs_of_every_format_still_predict(self):

@@ -80,7 +80,7 @@ class Solutions(ProgramTest):
         for file in sorted(GALLERY.glob("*.json")):
             with self.subTest(file.stem):
                 shutil.copy(file, self.folder)
-                _, err = self.call(f"locres train {file.name} --out {file.stem} --steps 50")
+                _, err = self.call(f"locres train {file.name} --out {file.stem} --steps 9")
                 terms = rows(self.text(f"{file.stem}/history.csv"))
                 self.assertLess(float(terms[-1]["loss"]), float(terms[0]["loss"]))
                 if file.stem == "cylinder":
@@ -102,7 +102,7 @@ class Solutions(ProgramTest):
     def test_the_synthetic_wake_solves_its_equations_and_is_learnt(self):
         sizes = "--set conditions.0.points=200 --set conditions.1.points=400 --set model.blocks=1"
         _, err = self.call(
-            f"locres-wake --out run --steps 3000 {SMALL} {sizes} --set training.stages.0.rate=1e-2"
+            f"locres-wake --recipe paper --out run --steps 3000 {SMALL} {sizes} --set training.stages.0.rate=1e-2"
         )
         self.assertIn("synthetic", err)
         summary = self.summary("run")

@@ -1,5 +1,7 @@
 #include "physics/train.hpp"
 
+#include <numeric>
+
 #include "tests/support/oracle.hpp"
 
 namespace locres {
@@ -47,17 +49,17 @@ TEST_CASE("An unknown is found from observations that are also the residual poin
   const Run run(
       decay_problem(folder, R"({"points": 0, "stages": [{"steps": 3000, "rate": 1e-2}]})"));
   CHECK_CLOSE(run.result.last.unknowns, Doubles{2}, 5e-3);
-  on_every_device(agrees_with_tape(case_for(Prepared(decay_problem(folder, R"({"points": 0})")))));
+  on_every_device(agrees_with_tape(case_for(Prepared(decay_problem(folder, R"({"points": 0, "precision": "f32"})")))));
 }
 
 constexpr const char* kStaged = R"({
     "points": 5, "log_every": 4, "resample_every": 2, "refinement": {"start": 2, "end": 9, "every": 3, "add": 2, "candidates": 30},
-    "stages": [{"steps": 5}, {"steps": 7, "precision": "f64"}]})";
+    "stages": [{"steps": 5}, {"steps": 3, "precision": "f64"}, {"steps": 4, "optimiser": "gauss_newton"}]})";
 
 TEST_CASE("A run repeats bit for bit, whatever its reference, and continues from its state",
           "[train]") {
   const TemporaryFolder folder;
-  const int stop = GENERATE(3, 5, 7);
+  const int stop = GENERATE(3, 5, 7, 10);
   on_every_device([&](const Device& device) {
     const Run whole(decay_problem(folder, kStaged), device);
     Run broken(decay_problem(folder, kStaged, "100*t"), device,
@@ -85,6 +87,29 @@ TEST_CASE("Refinement adds points where the residual is largest, and they count"
     for (const double x : run.state.added_points[0]) CHECK(std::abs(x - 0.7) <= 0.05);
     CHECK_CLOSE(Doubles{terms.at(1)}, Doubles{(terms[0] + 9e4) / 10}, 0.05);
   });
+}
+
+TEST_CASE("Proportional refinement draws by the residual, in place of its last draw", "[train]") {
+  on_every_kind_of_device([](const Device& device) {
+    const Run run(R"json({
+        "domain": {"x": [0, 1]}, "fields": ["u"], "equations": ["u = 1000*x"],
+        "scaling": {"variables": false, "equations": false}, "model": {"width": 2, "centres": 2},
+        "training": {"points": 1, "stages": [{"steps": 3, "rate": 0}],
+                     "refinement": {"kind": "proportional", "every": 1, "add": 300, "candidates": 6000}}})json", device);
+    const Doubles& added = run.state.added_points.at(0);
+    REQUIRE(added.size() == 300);
+    CHECK_CLOSE(Doubles{std::reduce(added.begin(), added.end()) / 300}, Doubles{2.0 / 3}, 0.06);
+  });
+}
+
+TEST_CASE("Gauss-Newton says why it stopped", "[train]") {
+  const auto run = [](const std::string& second_equation) {
+    return Run(fmt::format(R"({{"domain": {{"x": [0, 1]}}, "fields": "u", "equations": ["u = x", "{}"],
+        "model": {{"width": 6, "blocks": 1, "centres": 3}}, "training": {{"points": 30, "stages": [{{"optimiser": "gauss_newton"}}]}}}})",
+        second_equation)).result;
+  };
+  CHECK(run("u_x = 1").stop_reason == StopReason::converged);
+  CHECK(run("u = x + 1").stop_reason == StopReason::stalled);
 }
 
 TEST_CASE("The rate falls linearly over the last share of the steps", "[train]") {
