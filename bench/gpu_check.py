@@ -23,9 +23,10 @@ def commands(setup: Setup, scratch: Path) -> Iterator[tuple[str, list[str]]]:
     if on_gpu:
         yield "card", ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]
 
-    def train(problem: str) -> list[str]:
+    def train(problem: str, recipe: str = "paper") -> list[str]:
         """Two steps and a refinement, on few enough points for the sanitizer."""
         flags = ["--device", setup.device, "--steps", "2", "--out", tempfile.mkdtemp(dir=scratch)]
+        flags += ["--recipe", recipe]
         refinement = '{"every": 1, "add": 10, "candidates": 300}'
         changes = ["training.points=300", f"training.refinement={refinement}"]
         changes += ['reference={"exact": {}}']
@@ -33,11 +34,13 @@ def commands(setup: Setup, scratch: Path) -> Iterator[tuple[str, list[str]]]:
 
     # The tests take a GPU if one opens, and pass without. This fails if none does.
     yield "training", train("ekdv")
+    yield "gauss-newton", train("ekdv", "fast")
     yield "tests", [setup.program("locres-tests")]
     for tool in ("memcheck", "racecheck", "initcheck", "synccheck") if on_gpu else ():
         for problem in PAPER:
             sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1"]
             yield f"{tool}/{problem}", sanitizer + train(problem)
+        yield f"{tool}/gauss-newton", sanitizer + train("ekdv", "fast")
 
 
 def checks(setup: Setup) -> Table:

@@ -9,6 +9,11 @@ using Vector = std::vector<double>;
 
 constexpr double kLeastDamping = 1e-20, kMostDamping = 1e12;
 
+// If what is left of r is noise, and weights are of order 1, Bayes's rule asks for a ridge of the
+// noise's variance over the number of points. Each step undoes some of a ridge, so we damp by that
+// times the steps of a run. This keeps noise from being fitted, and vanishes with r on clean data.
+constexpr double kNoiseDamping = 200;
+
 // a + factor · b
 Vector moved(Vector a, double factor, const Vector& b) {
   for (std::size_t i = 0; i < a.size(); ++i) a[i] += factor * b[i];
@@ -48,7 +53,8 @@ bool GaussNewton::step() {
   const Vector start = parameters_.values(), r = problem_.residuals();
   const Vector gradient = problem_.pull_back(r, r);
   const double* normal = problem_.normal_matrix();
-  for (double damping = damping_; damping < kMostDamping; damping *= 4) {
+  const double floor = kNoiseDamping * problem_.variance_per_point(r);
+  for (double damping = std::max(damping_, floor); damping < kMostDamping; damping *= 4) {
     if (!cholesky_.factorise(normal, damping)) continue;
     if (squared_norm(residuals_at(propose(start, r, gradient))) < squared_norm(r)) {
       damping_ = std::max(damping / 3, kLeastDamping);

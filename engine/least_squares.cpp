@@ -70,6 +70,18 @@ std::vector<double> LeastSquares::residuals() {
   return all;
 }
 
+double LeastSquares::variance_per_point(std::span<const double> residuals) const {
+  const std::vector<double> inverse_counts = loss_.inverse_counts();
+  double sum = 0;
+  auto next = residuals.begin();
+  for (const Pass& pass : passes_) {
+    for (int point = 0; point < pass.source.points->count(); ++point) {
+      for (const int term : pass.source.terms) sum += inverse_counts[term] * std::pow(*next++, 2);
+    }
+  }
+  return sum;
+}
+
 std::vector<double> LeastSquares::pull_back(std::span<const double> v,
                                             std::span<const double> residuals) {
   // Scaled up, so that a tiny v is not lost in the rounding of r − t.

@@ -18,6 +18,8 @@ class LeastSquares {
   LeastSquares(const Model& model, Loss loss, const Tensor& parameters);
 
   std::vector<double> residuals();
+  // Σ over the terms of weight · term / points.
+  double variance_per_point(std::span<const double> residuals) const;
   // Jᵀ v, given the residuals at these parameters.
   std::vector<double> pull_back(std::span<const double> v, std::span<const double> residuals);
   // JᵀJ, laid out as `Gram::out` is, on the host. It is valid until the next call.

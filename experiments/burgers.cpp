@@ -8,7 +8,7 @@
 namespace locres {
 namespace {
 
-constexpr const char* kFast = R"({})";
+constexpr const char* kFast = R"({"model": {"width": 12}, "training": {"points": 750}})";
 
 // The grid of Raissi's burgers_shock.mat, in the same order, so that a seed draws the same rows.
 std::string exact_grid() {

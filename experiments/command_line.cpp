@@ -104,7 +104,8 @@ int run_locres(int argc, char** argv, const Commands& commands) {
 int run_experiment(int argc, char** argv, const Experiment& experiment) {
   CLI::App app(experiment.about);
   ExperimentFlags flags;
-  app.add_option("--recipe", flags.recipe, "fast: a small network and Gauss-Newton (default); paper: the paper's settings")
+  app.add_option("--recipe", flags.recipe,
+                 "fast: a small network and Gauss-Newton (default); paper: the paper's settings")
       ->check(CLI::IsMember({"fast", "paper"}));
   app.add_option("--data", flags.data, experiment.data)->type_name("FILE");
   app.add_option("--noise", flags.noise,

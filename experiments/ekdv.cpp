@@ -5,7 +5,7 @@
 namespace locres {
 namespace {
 
-constexpr const char* kFast = R"({})";
+constexpr const char* kFast = R"({"model": {"width": 12}, "training": {"points": 750}})";
 
 struct Crest {
   double x = 0;

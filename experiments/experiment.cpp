@@ -15,7 +15,8 @@ Json observations_in(const Path& file) {
   return source;
 }
 
-void apply_experiment_flags(Json& problem, const ExperimentFlags& flags, int pinn_layers, const char* fast) {
+void apply_experiment_flags(Json& problem, const ExperimentFlags& flags, int pinn_layers,
+                            const char* fast) {
   if (flags.recipe == "fast") {
     for (const char* key : {"scaling", "model", "training"}) problem.erase(key);
     problem.update(parse_json(fast, "the fast recipe"));

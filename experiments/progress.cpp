@@ -37,7 +37,8 @@ Progress::~Progress() {
 }
 
 void Progress::on_log(const LogEntry& entry) {
-  if (std::exchange(stage_, entry.stage) != entry.stage) start_ = Clock::now(), first_step_ = entry.step;
+  if (std::exchange(stage_, entry.stage) != entry.stage)
+    start_ = Clock::now(), first_step_ = entry.step;
   figures_.clear();
   for (std::size_t i = 0; i < entry.loss.terms.size(); ++i) {
     figures_.push_back(fmt::format("{} {:.2e}", pinn_.terms()[i], entry.loss.terms[i]));

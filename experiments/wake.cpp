@@ -6,7 +6,7 @@
 namespace locres {
 namespace {
 
-constexpr const char* kFast = R"({})";
+constexpr const char* kFast = R"({"model": {"width": 12}, "training": {"points": 900}})";
 
 // The file gives the domain, the first frame, the four sides and the reference.
 void take_from_file(Json& problem, const Path& file) {
@@ -75,6 +75,9 @@ int wake(const ExperimentFlags& flags) {
     tell(flags, "data: a synthetic wake, which tests the code and not turbulence");
   } else {
     take_from_file(file.document, flags.data);
+  }
+  if (flags.data.empty() && flags.recipe == "fast") {
+    for (Json& condition : file.document["conditions"]) condition["points"] = 600;
   }
   if (flags.variant) add_pressure(file.document);
   apply_experiment_flags(file.document, flags, 8, kFast);

@@ -18,7 +18,17 @@ WHOLE = 0
 def exact_burgers_grid(setup: Setup, scratch: Path) -> Path:
     """The program computes it in place of the paper's file, and leaves it in its run folder."""
     out = tempfile.mkdtemp(dir=scratch)
-    command = [setup.program("locres-burgers"), "--steps", "0", "--device", "cpu", "--out", out]
+    command = [
+        setup.program("locres-burgers"),
+        "--recipe",
+        "paper",
+        "--steps",
+        "0",
+        "--device",
+        "cpu",
+        "--out",
+        out,
+    ]
     subprocess.run(command, check=True, capture_output=True)
     return Path(out, "cole_hopf.csv")
 

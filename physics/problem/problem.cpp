@@ -181,9 +181,9 @@ Problem read_problem(Json& document, const Path& file, const WeightsFile* stored
                                                 ? NetworkSettings{.width = 16, .centres = 8}
                                                 : NetworkSettings{});
   problem.architecture = paper_architecture(problem.model);
-  problem.training =
-      read_training(root["training"], box.dimensions(), std::ranges::any_of(problem.data, &Data::collocate),
-                    usual_optimiser(root["training"], problem));
+  problem.training = read_training(root["training"], box.dimensions(),
+                                   std::ranges::any_of(problem.data, &Data::collocate),
+                                   usual_optimiser(root["training"], problem));
   require_all_used(root, problem);
   return problem;
 }

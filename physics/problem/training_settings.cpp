@@ -7,7 +7,8 @@ namespace locres {
 namespace {
 
 // Adam finds the right valley cheaply, and Gauss-Newton goes to the bottom of it.
-constexpr const char* kUsualStages = R"([{"steps": 1000, "rate": 1e-2}, {"optimiser": "gauss_newton"}])";
+constexpr const char* kUsualStages =
+    R"([{"steps": 1000, "rate": 1e-2}, {"optimiser": "gauss_newton"}])";
 
 Precision read_precision(const Setting& setting) {
   std::string name = name_of(Precision::f32);
@@ -92,7 +93,8 @@ bool allows_gauss_newton(const Setting& setting) {
   return !setting["precision"].is_text() || setting["precision"].text() != "f32";
 }
 
-TrainingSettings read_training(const Setting& setting, int dimensions, bool collocated, Stage::Optimiser usual) {
+TrainingSettings read_training(const Setting& setting, int dimensions, bool collocated,
+                               Stage::Optimiser usual) {
   setting.allow({"seed", "precision", "points", "sampler", "resample_every", "log_every",
                  "weighting", "refinement", "stages"});
   TrainingSettings training;
@@ -101,7 +103,8 @@ TrainingSettings read_training(const Setting& setting, int dimensions, bool coll
   setting["stages"].default_to(Json::parse(usual == Stage::adam ? "[{}]" : kUsualStages));
   for (const Setting& stage : setting["stages"].items()) {
     training.stages.push_back(read_stage(stage, precision));
-    if (training.steps() > kMaxSteps) stage.fail(fmt::format("this makes over {} steps", kMaxSteps));
+    if (training.steps() > kMaxSteps)
+      stage.fail(fmt::format("this makes over {} steps", kMaxSteps));
   }
   if (training.stages.empty()) setting["stages"].fail("the list is empty");
 
@@ -114,8 +117,10 @@ TrainingSettings read_training(const Setting& setting, int dimensions, bool coll
   setting["points"].read(training.points, collocated ? 0 : 1, kMaxPoints);
   if (moves_points) {
     const int add = std::min(training.points / 3, kMaxPoints / 100);
-    setting["refinement"].default_to(
-        {{"kind", "proportional"}, {"every", 10}, {"add", add}, {"candidates", std::max(1, 20 * add)}});
+    setting["refinement"].default_to({{"kind", "proportional"},
+                                      {"every", 10},
+                                      {"add", add},
+                                      {"candidates", std::max(1, 20 * add)}});
   }
   training.sampler = read_sampler(setting["sampler"]);
   setting["resample_every"].read(training.resample_every, 0, kMaxSteps);

@@ -64,7 +64,8 @@ struct TrainingSettings {
 
 // If `collocated`, observations serve as residual points, so there need be no others. `usual` is
 // the optimiser if no stages are given.
-TrainingSettings read_training(const Setting& setting, int dimensions, bool collocated, Stage::Optimiser usual);
+TrainingSettings read_training(const Setting& setting, int dimensions, bool collocated,
+                               Stage::Optimiser usual);
 
 // Whether the key leaves the choice of optimiser to us, or chooses Gauss-Newton.
 bool allows_gauss_newton(const Setting& setting);

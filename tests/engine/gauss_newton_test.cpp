@@ -8,13 +8,16 @@
 namespace locres {
 namespace {
 
-double dot(const Doubles& a, const Doubles& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
+double dot(const Doubles& a, const Doubles& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 // A x, for a symmetric matrix of which the upper half is given.
 Doubles times(const double* upper, int pitch, const Doubles& x) {
   Doubles product(x.size());
   for (std::size_t i = 0; i < x.size(); ++i) {
-    for (std::size_t j = 0; j < x.size(); ++j) product[i] += upper[std::min(i, j) * pitch + std::max(i, j)] * x[j];
+    for (std::size_t j = 0; j < x.size(); ++j)
+      product[i] += upper[std::min(i, j) * pitch + std::max(i, j)] * x[j];
   }
   return product;
 }
@@ -23,7 +26,8 @@ TEST_CASE("Cholesky solves positive systems, and refuses others", "[gauss_newton
   const int n = GENERATE(1, 24, 47, 130), threads = GENERATE(1, 3);
   const int size = round_up(n, Gram::kPanel);
   Random random(n, "matrix");
-  const Tensor rows(cpu_device(), Precision::f64, {200, n}, uniform_values(Shape{200, n}.size(), random));
+  const Tensor rows(cpu_device(), Precision::f64, {200, n},
+                    uniform_values(Shape{200, n}.size(), random));
   const Tensor gram = rows.zeros({size, size});
   cpu_device()->run(Gram{gram.matrix(), rows.matrix()});
   const auto* upper = static_cast<const double*>(gram.data());
@@ -50,7 +54,8 @@ OracleCase coupled() {
 TEST_CASE("The normal equations agree with the tape", "[gauss_newton]") {
   const OracleCase test = coupled();
   const Tensor exact_parameters = test.parameters_on(cpu_device(), Precision::f64);
-  const TextbookLoss exact = textbook_loss(test.model, test.loss_on(cpu_device()), exact_parameters);
+  const TextbookLoss exact =
+      textbook_loss(test.model, test.loss_on(cpu_device()), exact_parameters);
   const std::size_t trained = test.parameters.size() - exact.value.terms.size();  // all but δ
   Random random(0, "direction");
   Doubles direction = uniform_values(trained, random);
@@ -67,19 +72,22 @@ TEST_CASE("The normal equations agree with the tape", "[gauss_newton]") {
     };
     constexpr double h = 1e-6;
     Doubles slope = residuals_at(h);  // J · direction
-    for (std::size_t i = 0; const double behind : residuals_at(-h)) slope[i] = (slope[i] - behind) / (2 * h), ++i;
+    for (std::size_t i = 0; const double behind : residuals_at(-h))
+      slope[i] = (slope[i] - behind) / (2 * h), ++i;
     const Doubles r = residuals_at(0);
 
     CHECK_CLOSE(Doubles{dot(r, r)}, Doubles{dot(exact.value.terms, exact.value.weights)}, 1e-12);
     Doubles gradient = problem.pull_back(r, r);
     for (double& value : gradient) value *= 2;
-    CHECK_CLOSE(std::span(gradient).first(trained), std::span(exact.gradient).first(trained), 1e-11);
+    CHECK_CLOSE(std::span(gradient).first(trained), std::span(exact.gradient).first(trained),
+                1e-11);
     const Doubles expected = problem.pull_back(slope, r);
     CHECK_CLOSE(times(problem.normal_matrix(), problem.normal_size(), direction), expected, 1e-7);
   });
 }
 
-TEST_CASE("Gauss-Newton follows Rosenbrock's valley to its minimum, and then stays", "[gauss_newton]") {
+TEST_CASE("Gauss-Newton follows Rosenbrock's valley to its minimum, and then stays",
+          "[gauss_newton]") {
   const Prepared rosenbrock(R"json({
       "domain": {"x": [0, 1]}, "fields": ["u"], "unknowns": {"a": {"start": -1.2}, "b": {"start": 1}},
       "equations": ["10*(b - a^2)", "1 - a", "u = 2"], "scaling": {"variables": false, "equations": false},

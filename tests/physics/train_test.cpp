@@ -49,7 +49,8 @@ TEST_CASE("An unknown is found from observations that are also the residual poin
   const Run run(
       decay_problem(folder, R"({"points": 0, "stages": [{"steps": 3000, "rate": 1e-2}]})"));
   CHECK_CLOSE(run.result.last.unknowns, Doubles{2}, 5e-3);
-  on_every_device(agrees_with_tape(case_for(Prepared(decay_problem(folder, R"({"points": 0, "precision": "f32"})")))));
+  on_every_device(agrees_with_tape(
+      case_for(Prepared(decay_problem(folder, R"({"points": 0, "precision": "f32"})")))));
 }
 
 constexpr const char* kStaged = R"({
@@ -95,7 +96,8 @@ TEST_CASE("Proportional refinement draws by the residual, in place of its last d
         "domain": {"x": [0, 1]}, "fields": ["u"], "equations": ["u = 1000*x"],
         "scaling": {"variables": false, "equations": false}, "model": {"width": 2, "centres": 2},
         "training": {"points": 1, "stages": [{"steps": 3, "rate": 0}],
-                     "refinement": {"kind": "proportional", "every": 1, "add": 300, "candidates": 6000}}})json", device);
+                     "refinement": {"kind": "proportional", "every": 1, "add": 300, "candidates": 6000}}})json",
+                  device);
     const Doubles& added = run.state.added_points.at(0);
     REQUIRE(added.size() == 300);
     CHECK_CLOSE(Doubles{std::reduce(added.begin(), added.end()) / 300}, Doubles{2.0 / 3}, 0.06);
@@ -104,9 +106,11 @@ TEST_CASE("Proportional refinement draws by the residual, in place of its last d
 
 TEST_CASE("Gauss-Newton says why it stopped", "[train]") {
   const auto run = [](const std::string& second_equation) {
-    return Run(fmt::format(R"({{"domain": {{"x": [0, 1]}}, "fields": "u", "equations": ["u = x", "{}"],
+    return Run(fmt::format(
+                   R"({{"domain": {{"x": [0, 1]}}, "fields": "u", "equations": ["u = x", "{}"],
         "model": {{"width": 6, "blocks": 1, "centres": 3}}, "training": {{"points": 30, "stages": [{{"optimiser": "gauss_newton"}}]}}}})",
-        second_equation)).result;
+                   second_equation))
+        .result;
   };
   CHECK(run("u_x = 1").stop_reason == StopReason::converged);
   CHECK(run("u = x + 1").stop_reason == StopReason::stalled);
