@@ -7,6 +7,9 @@ namespace {
 
 constexpr int kChunk = 384;  // points whose Jacobian rows are held at once
 
+// A term of a few points, such as an initial value, would otherwise pass for very noisy.
+constexpr int kFewestNoisyPoints = 50;
+
 std::vector<double> weights_of(const Model& model, const Loss& loss, const Tensor& parameters) {
   Tape tape(parameters.device(), parameters.precision());
   return loss.weighting(model.parameters.leaves(tape, parameters)).weights.value().values();
@@ -71,7 +74,8 @@ std::vector<double> LeastSquares::residuals() {
 }
 
 double LeastSquares::variance_per_point(std::span<const double> residuals) const {
-  const std::vector<double> inverse_counts = loss_.inverse_counts();
+  std::vector<double> inverse_counts = loss_.inverse_counts();
+  for (double& inverse : inverse_counts) inverse = std::min(inverse, 1.0 / kFewestNoisyPoints);
   double sum = 0;
   auto next = residuals.begin();
   for (const Pass& pass : passes_) {

@@ -178,9 +178,8 @@ class Programs(ProgramTest):
         self.assertEqual((kinds.count("data"), kinds.count("added"), len(kinds)), (2000, 120, 2120))
         (self.folder / "a").rename(self.folder / "moved")
         self.call("locres train moved/problem.json --out b")
-        self.call(
-            f"locres-burgers --recipe paper --steps 5 --noise 0.01 --out c {schedule} --data moved/cole_hopf.csv"
-        )
+        data = "--data moved/cole_hopf.csv"
+        self.call(f"locres-burgers --recipe paper --steps 5 --noise 0.01 --out c {schedule} {data}")
         self.assertEqual({self.weights("b"), self.weights("c")}, {self.weights("moved")})
 
     def test_ekdv_learns_the_wave(self):

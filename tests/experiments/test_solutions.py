@@ -115,9 +115,8 @@ class Solutions(ProgramTest):
 
     def test_the_synthetic_wake_solves_its_equations_and_is_learnt(self):
         sizes = "--set conditions.0.points=200 --set conditions.1.points=400 --set model.blocks=1"
-        _, err = self.call(
-            f"locres-wake --recipe paper --out run --steps 3000 {SMALL} {sizes} --set training.stages.0.rate=1e-2"
-        )
+        schedule = "--steps 3000 --set training.stages.0.rate=1e-2"
+        _, err = self.call(f"locres-wake --recipe paper --out run {SMALL} {sizes} {schedule}")
         self.assertIn("synthetic", err)
         summary = self.summary("run")
         self.assertEqual(list(summary["errors"]), ["u", "v", "U"])
