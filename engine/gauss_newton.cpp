@@ -7,7 +7,8 @@ namespace {
 
 using Vector = std::vector<double>;
 
-constexpr double kLeastDamping = 1e-20, kMostDamping = 1e12;
+constexpr double kLeastDamping = 1e-20;
+constexpr int kMostTries = 50;  // which raise the damping 1e30 times
 
 // If what is left of r is noise, and weights are of order 1, Bayes's rule asks for a ridge of the
 // noise's variance over the number of points. Each step undoes some of a ridge, so we damp by that
@@ -52,9 +53,13 @@ Vector GaussNewton::propose(const Vector& start, const Vector& r, const Vector& 
 bool GaussNewton::step() {
   const Vector start = parameters_.values(), r = problem_.residuals();
   const Vector gradient = problem_.pull_back(r, r);
+  if (!std::isfinite(squared_norm(gradient))) {
+    parameters_.assign(moved(start, -1, gradient));  // as Adam would, so that the run has diverged
+    return false;
+  }
   const double* normal = problem_.normal_matrix();
-  const double floor = kNoiseDamping * problem_.variance_per_point(r);
-  for (double damping = std::max(damping_, floor); damping < kMostDamping; damping *= 4) {
+  double damping = std::max(damping_, kNoiseDamping * problem_.variance_per_point(r));
+  for (int tries = 0; tries < kMostTries; ++tries, damping *= 4) {
     if (!cholesky_.factorise(normal, damping)) continue;
     if (squared_norm(residuals_at(propose(start, r, gradient))) < squared_norm(r)) {
       damping_ = std::max(damping / 3, kLeastDamping);

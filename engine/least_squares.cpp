@@ -32,7 +32,7 @@ LeastSquares::LeastSquares(const Model& model, Loss loss, const Tensor& paramete
   for (const Loss::Pass& pass : loss_.passes) {
     if (pass.points->capacity() > 0) passes_.emplace_back(model, pass, parameters);
   }
-  aimed_.emplace(model, aimed_loss(), parameters);
+  aimed_ = std::make_unique<FusedLoss>(model, aimed_loss(), parameters);
   const int size = round_up(parameters.shape().columns, Gram::kPanel);
   normal_ = parameters.zeros({size, size});
 }

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 
 #include "engine/fused.hpp"
 #include "engine/jacobian.hpp"
@@ -44,7 +43,7 @@ class LeastSquares {
   Loss loss_;
   std::vector<double> weights_;
   std::deque<Pass> passes_;
-  std::optional<FusedLoss> aimed_;
+  std::unique_ptr<FusedLoss> aimed_;
   Tensor normal_;
   std::vector<double> on_host_;
 };

@@ -13,7 +13,7 @@ void add_device_flags(CLI::App& app, DeviceFlags& flags) {
   app.add_option("--device", flags.device, "auto takes a GPU if there is one")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
   app.add_option("--precision", flags.precision)->check(CLI::IsMember({"f32", "f64"}));
-  app.add_option("--threads", flags.threads, "CPU threads (default: all cores)")
+  app.add_option("--threads", flags.threads, "Threads of the CPU device (default: all cores)")
       ->check(CLI::Range(1, 1024));
   app.add_flag("--quiet", flags.quiet, "Print only results and errors");
 }

@@ -60,7 +60,12 @@ void move_source(Json& source, const Path& folder) {
 
 Problem configure(ProblemFile& file, const TrainFlags& flags) {
   Json& document = file.document;
-  for (const std::string& assignment : flags.sets) apply_set(document, assignment);
+  const auto edits_a_stage = [](const std::string& assignment) {
+    return assignment.starts_with("training.stages[") || assignment.starts_with("training.stages.");
+  };
+  for (const std::string& assignment : flags.sets) {
+    if (!edits_a_stage(assignment)) apply_set(document, assignment);
+  }
   if (!flags.data_folder.empty()) {
     if (document.contains("reference")) move_source(document["reference"], flags.data_folder);
     if (document.contains("data")) {
@@ -71,6 +76,15 @@ Problem configure(ProblemFile& file, const TrainFlags& flags) {
   if (flags.seed) set_key(document, "training.seed", *flags.seed);
   if (!flags.model.empty()) set_key(document, "model.kind", flags.model);
   if (!flags.precision.empty()) set_key(document, "training.precision", flags.precision);
+  for (const std::string& assignment : flags.sets) {
+    if (!edits_a_stage(assignment)) continue;
+    if (!document.contains("/training/stages"_json_pointer)) {  // then it edits the usual ones
+      Json filled = document;
+      read_problem(filled, file.path);
+      document["training"]["stages"] = filled["training"]["stages"];
+    }
+    apply_set(document, assignment);
+  }
   const TrainingSettings as_written = read_problem(document, file.path).training;
 
   Json& stages = document["training"]["stages"];

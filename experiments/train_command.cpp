@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "engine/device.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/progress.hpp"
 #include "experiments/summary.hpp"
@@ -24,6 +25,11 @@ void describe(const Pinn& pinn, const Dataset& dataset, const DeviceFlags& flags
   const Problem& problem = pinn.problem();
   tell(flags,
        fmt::format("model: {}, {} parameters", problem.model.kind, pinn.model().parameters.size()));
+  for (const Stage& stage : problem.training.stages) {
+    tell(flags, fmt::format("stage: {} steps of {} in {}", stage.steps,
+                            stage.optimiser == Stage::adam ? "Adam" : "Gauss-Newton",
+                            name_of(stage.precision)));
+  }
   for (const PointSet& set : dataset.sets) {
     if (set.count > 0) tell(flags, fmt::format("points: {} {}", set.count, set.label));
   }
@@ -61,7 +67,18 @@ int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
   };
   catch_interrupts();
   TrainingState state = initial_state(pinn);
-  const TrainingResult result = train(pinn, dataset, device, state, {on_log, should_stop});
+  TrainingResult result;
+  try {
+    result = train(pinn, dataset, device, state, {on_log, should_stop});
+  } catch (const std::exception&) {
+    // The weights are kept, without asking more of a device that may have failed.
+    if (state.step > 0) {
+      Solution(pinn, state.parameters, open_device("cpu").device)
+          .weights()
+          .save(folder.path() / RunFolder::kWeights);
+    }
+    throw;
+  }
   progress.reset();
 
   const Solution solution(pinn, state.parameters, device);

@@ -8,6 +8,8 @@
 namespace locres {
 namespace {
 
+constexpr int kMostForGaussNewton = 20'000;  // parameters: its two matrices then take 6.4 GB
+
 std::vector<std::string> terms_of(const Problem& problem) {
   std::vector<std::string> terms{"residual"};
   for (const std::string term : {"initial", "boundary", "data"}) {
@@ -53,6 +55,14 @@ Pinn::Pinn(Problem problem, std::vector<Scale> scales)
     add_number(unknown.expression->index);
   }
   first_weighting_parameter_ = model_.parameters.size();
+  const auto uses =
+      std::ranges::count(problem_.training.stages, Stage::gauss_newton, &Stage::optimiser);
+  if (uses > 0 && model_.parameters.size() > kMostForGaussNewton) {
+    throw InputError(
+        "{}: Gauss-Newton takes {} parameters at most, and the model has {}: make it narrower, or "
+        "use Adam",
+        problem_.file.string(), kMostForGaussNewton, model_.parameters.size());
+  }
   weighting_ = make_weighting(problem_.training.weighting, static_cast<int>(terms_.size()),
                               model_.parameters);
 }

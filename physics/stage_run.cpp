@@ -8,7 +8,6 @@ namespace locres {
 namespace {
 
 constexpr int kPointsToLog = 4096;
-constexpr int kMostForGaussNewton = 20'000;  // parameters: its two matrices then take 6.4 GB
 
 // Gauss-Newton looks at its loss this often, which by default is whenever the points are fresh.
 constexpr int kWatchEvery = 10;
@@ -47,11 +46,6 @@ StageRun::StageRun(const Pinn& pinn, const Dataset& dataset, const Device& devic
                                pinn.first_weighting_parameter(), stage_.steps, stage_.decay},
                   memory_.adam);
     descend_ = loss_.followed_by([this] { adam_->step(loss_.gradient()); });
-  } else if (pinn.model().parameters.size() > kMostForGaussNewton) {
-    throw InputError(
-        "{}: Gauss-Newton takes {} parameters at most, and the model has {}: make it narrower, or "
-        "use Adam",
-        problem.file.string(), kMostForGaussNewton, pinn.model().parameters.size());
   } else {
     gauss_newton_.emplace(pinn.model(), make_loss(), parameters_, memory_.damping);
   }
@@ -96,7 +90,10 @@ void StageRun::watch_progress() {
   loss_.run();
   const std::vector<double> terms = loss_.value().terms;
   const double loss = std::reduce(terms.begin(), terms.end());
-  if (loss < progress * memory_.best_loss) memory_.best_loss = loss, memory_.best_step = step_;
+  if (loss < std::max(progress * memory_.best_loss, stage_.tolerance)) {
+    memory_.best_loss = loss;
+    memory_.best_step = step_;
+  }
 }
 
 void StageRun::advance() {

@@ -68,6 +68,7 @@ struct Pack {
     const Pack two_to_n = hn::BitCast(Tag(), hn::ShiftLeft<mantissa>(bits));
 
     // ln 2 in two parts, the first so short that its product with n is exact.
+    // NOLINTNEXTLINE(modernize-use-std-numbers)
     constexpr long double high = 0x1.62e4p-1, low = std::numbers::ln2_v<long double> - high;
     const Pack r = multiply_add(n, Pack(-low), multiply_add(n, Pack(-high), y));
 

@@ -56,6 +56,18 @@ WeightingSettings read_weighting(const Setting& setting) {
   return weighting;
 }
 
+void follow_the_error(const Setting& refinement, int points) {
+  refinement["kind"].default_to("proportional");
+  if (refinement["kind"].text() != "proportional") return;
+  constexpr int most = kMaxPoints / 100;
+  refinement["every"].default_to(10);
+  const int pool =
+      refinement["candidates"].exists() ? refinement["candidates"].integer(1, kMaxPoints) : most;
+  refinement["add"].default_to(std::min({points / 3, pool, most}));
+  refinement["candidates"].default_to(
+      std::clamp(20 * refinement["add"].integer(0, kMaxPoints), 1, kMaxPoints));
+}
+
 RefinementSettings read_refinement(const Setting& setting) {
   RefinementSettings refinement;
   if (!setting.exists()) return refinement;
@@ -115,13 +127,7 @@ TrainingSettings read_training(const Setting& setting, int dimensions, bool coll
     training.resample_every = training.log_every = 10;
   }
   setting["points"].read(training.points, collocated ? 0 : 1, kMaxPoints);
-  if (moves_points) {
-    const int add = std::min(training.points / 3, kMaxPoints / 100);
-    setting["refinement"].default_to({{"kind", "proportional"},
-                                      {"every", 10},
-                                      {"add", add},
-                                      {"candidates", std::max(1, 20 * add)}});
-  }
+  if (moves_points) follow_the_error(setting["refinement"], training.points);
   training.sampler = read_sampler(setting["sampler"]);
   setting["resample_every"].read(training.resample_every, 0, kMaxSteps);
   setting["log_every"].read(training.log_every, 1, kMaxSteps);

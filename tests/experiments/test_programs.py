@@ -85,6 +85,20 @@ class Programs(ProgramTest):
         self.assertEqual(self.weights("a"), self.weights("b"))
         self.assertNotEqual(self.weights("a"), self.weights("c"))
 
+    def test_flags_edit_the_usual_stages_and_refinement(self):
+        self.call(
+            "locres train decay.json --out run --steps 3 --set training={}"
+            " --set training.stages[1].tolerance=1 --set training.refinement.add=7"
+        )
+        training = json.loads(self.text("run/problem.json"))["training"]
+        self.assertEqual(
+            [stage["optimiser"] for stage in training["stages"]], ["adam", "gauss_newton"]
+        )
+        self.assertEqual(training["stages"][1]["tolerance"], 1)
+        self.assertEqual(
+            [training["refinement"][key] for key in ("kind", "add")], ["proportional", 7]
+        )
+
     def test_runs_are_never_overwritten(self):
         for _ in range(2):
             self.call("locres train decay.json --steps 1")
@@ -111,6 +125,11 @@ class Programs(ProgramTest):
             ),
             ("locres train decay.json --set fields.a.b=1", "cannot set fields.a.b"),
             ("locres train decay.json --device cuda", "--device cuda: no usable GPU"),
+            (
+                "locres train decay.json --set model.width=200"
+                ' --set training.stages.1={"optimiser":"gauss_newton"}',
+                "20000 parameters at most",
+            ),
             ("locres train decay.json --stepz 3", "--stepz"),
             ("locres-burgers --data absent.mat", "cannot read absent.mat"),
             ("locres-burgers --noise -1", "noise: expected a number"),

@@ -1,4 +1,5 @@
 // Stands in for cuBLAS: as much of it as kernels/cuda/ uses, with the same names.
+// NOLINTBEGIN(bugprone-reserved-identifier,performance-enum-size)
 #pragma once
 
 #include <cuda_runtime.h>
@@ -23,3 +24,4 @@ cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t transa, cublasOpera
 
 inline constexpr auto cublasSgemm = emulator::gemm<float>;
 inline constexpr auto cublasDgemm = emulator::gemm<double>;
+// NOLINTEND(bugprone-reserved-identifier,performance-enum-size)

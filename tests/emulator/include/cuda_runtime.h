@@ -1,4 +1,5 @@
 // Stands in for the CUDA runtime: as much of it as kernels/cuda/ uses, with the same names.
+// NOLINTBEGIN(bugprone-reserved-identifier,performance-enum-size)
 #pragma once
 
 #include <cstddef>
@@ -94,3 +95,4 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
   return emulator::launch(*config, reinterpret_cast<emulator::KernelId>(kernel),
                           [=] { kernel(arguments...); });
 }
+// NOLINTEND(bugprone-reserved-identifier,performance-enum-size)
