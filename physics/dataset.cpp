@@ -116,11 +116,12 @@ class DatasetMaker {
   }
 
   PointSet& add_sampled(std::string label, const std::vector<Expression>& residuals,
-                        const std::vector<Share>& shares) {
+                        const std::vector<Share>& shares, bool keeps_sources = false) {
     std::vector<std::pair<PointLayout, int>> parts;
     for (const auto& [place, count] : shares)
       parts.push_back({{problem_, residuals, place}, count});
-    const PointLayout& layout = parts.front().first;
+    PointLayout& layout = parts.front().first;
+    if (keeps_sources) layout.keep_sources(residuals);
     layout.require_tables_cover_place();
     const auto draw = [parts, training = training_, key = purpose("points")](int round,
                                                                              const RowSink& sink) {
@@ -139,7 +140,7 @@ class DatasetMaker {
 
   void add(const EquationSet& set) {
     add_sampled(set.in.empty() ? "inside" : "in " + set.in, set.residuals,
-                {{set.place, training_.points}});
+                {{set.place, training_.points}}, true);
     const std::vector<Point> survey = points_of(set.place.survey());
     for (std::size_t i = 0; i < set.residuals.size(); ++i) {
       add_residual(set.residuals[i], "residual",

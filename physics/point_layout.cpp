@@ -1,5 +1,7 @@
 #include "physics/point_layout.hpp"
 
+#include <set>
+
 namespace locres {
 
 PointLayout::PointLayout(const Problem& problem, const std::vector<Expression>& expressions,
@@ -16,6 +18,34 @@ PointLayout::PointLayout(const Problem& problem, const std::vector<Expression>& 
     tables_[i] = {problem.tables[i], columns_};
     columns_ += problem.tables[i]->columns();
   }
+}
+
+// What stands under a derivative must stay a formula, since a column has no slope.
+void PointLayout::keep_sources(const std::vector<Expression>& expressions) {
+  std::set<Expression> seen{nullptr}, differentiated{nullptr};
+  std::vector<Expression> found;
+  const std::function<void(const Expression&)> forbid = [&](const Expression& node) {
+    if (differentiated.insert(node).second) forbid(node->a), forbid(node->b);
+  };
+  const std::function<void(const Expression&)> search = [&](const Expression& node) {
+    if (!seen.insert(node).second) return;
+    if (node->kind == ExpressionNode::derivative) return forbid(node);
+    if (Calculator::accepts(node) && node->depth > 2) return found.push_back(node);
+    search(node->a);
+    search(node->b);
+  };
+  std::ranges::for_each(expressions, search);
+  for (const Expression& source : found) {
+    if (!differentiated.contains(source))
+      sources_.emplace_back(source, Calculator(source)), ++columns_;
+  }
+}
+
+std::optional<int> PointLayout::source_column(const Expression& expression) const {
+  for (int i = 0; i < std::ssize(sources_); ++i) {
+    if (sources_[i].first == expression) return columns_ - static_cast<int>(sources_.size()) + i;
+  }
+  return {};
 }
 
 std::pair<const LookupTable&, int> PointLayout::table(int index) const {
@@ -35,6 +65,7 @@ void PointLayout::append(const Point& point, std::vector<double>& rows) const {
     rows.insert(rows.end(), site->normal->begin(), site->normal->begin() + domain_.dimensions());
   }
   for (const auto& [index, entry] : tables_) entry.first->append_columns(point, domain_, rows);
+  for (const auto& [source, calculate] : sources_) rows.push_back(calculate(point));
 }
 
 // Looks beyond each end of each table, so that no later draw of points can fail.

@@ -1,6 +1,6 @@
 // What a point must carry for some expressions to be evaluated at it:
 //
-//   │ coordinates │ the normal, if they use it │ each table that they use │ extra columns … │
+//   │ coordinates │ the normal, if they use it │ each table that they use │ sources │ extra … │
 #pragma once
 
 #include "physics/problem/problem.hpp"
@@ -14,6 +14,11 @@ class PointLayout {
  public:
   // Normals are those of `place`.
   PointLayout(const Problem& problem, const std::vector<Expression>& expressions, Place place);
+
+  // Gives a column to each source term, such as sin(pi*x), so that it is worked out when a point is
+  // drawn and not at every step.
+  void keep_sources(const std::vector<Expression>& expressions);
+  std::optional<int> source_column(const Expression& expression) const;
 
   int columns() const { return columns_; }  // before the extra ones
   int normal_column(int axis) const { return domain_.dimensions() + axis; }
@@ -30,6 +35,7 @@ class PointLayout {
   Place place_;
   bool has_normal_ = false;
   std::map<int, std::pair<std::shared_ptr<const LookupTable>, int>> tables_;
+  std::vector<std::pair<Expression, Calculator>> sources_;
   int columns_ = 0;
 };
 

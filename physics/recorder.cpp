@@ -13,8 +13,9 @@ class Recorder {
 
   Var record(const Expression& expression) {
     Var& known = recorded_[expression.get()];  // a `let` name is recorded once, however often used
-    if (!known) known = record_node(*expression);
-    return known;
+    if (known) return known;
+    const std::optional<int> column = layout_.source_column(expression);
+    return known = column ? scope_.column(*column) : record_node(*expression);
   }
 
  private:

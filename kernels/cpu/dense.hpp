@@ -1,5 +1,5 @@
-// Dense algebra in float64, on the product of gemm.hpp. It runs on the processor's best instruction
-// set and on our own threads, which neither Eigen in one binary nor a packaged BLAS would.
+// Dense algebra in float64, on the product of gemm.hpp, and so on the processor's best instruction
+// set and on our own threads.
 #pragma once
 
 #include <memory>

@@ -132,9 +132,13 @@ Expression operator*(Expression a, Expression b) {
   return combine(Arithmetic::multiply, std::move(a), std::move(b));
 }
 
-Calculator::Calculator(const Expression& expression) {
+bool Calculator::accepts(const Expression& expression) {
   const ExpressionNode& root = *expression;
-  if (!root.is_known() || root.order > 0 || root.tables != 0 || root.normal_axes != 0) {
+  return root.is_known() && root.order == 0 && root.tables == 0 && root.normal_axes == 0;
+}
+
+Calculator::Calculator(const Expression& expression) {
+  if (!accepts(expression)) {
     throw InputError("only arithmetic on coordinates and constants can stand here");
   }
   add(expression);

@@ -71,6 +71,7 @@ struct Equation {
 // Evaluates plain arithmetic on the coordinates, one point at a time. All else runs on a plan.
 class Calculator {
  public:
+  static bool accepts(const Expression& expression);
   explicit Calculator(const Expression& expression);  // throws InputError if it is not so plain
   double operator()(std::span<const double> point) const;
 

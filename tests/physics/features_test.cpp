@@ -30,6 +30,20 @@ TEST_CASE("Every feature agrees with the tape", "[features]") {
   CHECK(count > 20);
 }
 
+TEST_CASE("A source term becomes a column, unless it is also differentiated", "[features]") {
+  const Prepared prepared(R"json({
+      "domain": {"x": [0, 1]}, "fields": "u", "let": {"k": "exp(2*x)"}, "scaling": {"equations": false},
+      "equations": ["d(k*u, x) + k*u = sin(3*x)"], "training": {"points": 1, "stages": [{"precision": "f64"}]}})json");
+  const PointSet& set = prepared.dataset.sets.front();
+  REQUIRE(set.columns == 2);
+  const Solution solution(prepared.pinn, initial_state(prepared.pinn).parameters, cpu_device());
+  const Loss::Pass pass = prepared.pinn.pass(set, set.upload(cpu_device()));
+  FusedValues residual(prepared.pinn.model(), pass.points, pass.residuals, 1,
+                       solution.parameters());
+  CHECK_CLOSE(residual.run().values(),
+              solution.predict({"k*(3*u + u_x) - sin(3*x)"}, {{set.rows()[0]}}), 1e-13);
+}
+
 TEST_CASE("Periodic fields repeat exactly, with their derivatives, before any training",
           "[features]") {
   const Prepared prepared = small(kFeatures / "periodic.json");

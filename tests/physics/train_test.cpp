@@ -54,7 +54,7 @@ TEST_CASE("An unknown is found from observations that are also the residual poin
 }
 
 constexpr const char* kStaged = R"({
-    "points": 5, "log_every": 4, "resample_every": 2, "refinement": {"start": 2, "end": 9, "every": 3, "add": 2, "candidates": 30},
+    "points": 5, "log_every": 4, "resample_every": 2, "refinement": {"kind": "top", "start": 2, "end": 9, "every": 3, "add": 2, "candidates": 30},
     "stages": [{"steps": 5}, {"steps": 3, "precision": "f64"}, {"steps": 4, "optimiser": "gauss_newton"}]})";
 
 TEST_CASE("A run repeats bit for bit, whatever its reference, and continues from its state",
@@ -84,8 +84,9 @@ TEST_CASE("Refinement adds points where the residual is largest, and they count"
                      "refinement": {"start": 0, "add": 9, "candidates": 300}}})json",
                   device,
                   {.on_log = [&](const LogEntry& entry) { terms.push_back(entry.loss.terms[0]); }});
-    REQUIRE(run.state.added_points.at(0).size() == 9);
-    for (const double x : run.state.added_points[0]) CHECK(std::abs(x - 0.7) <= 0.05);
+    const Doubles& added = run.state.added_points.at(0);  // each with its source term
+    REQUIRE(added.size() == 2 * 9);
+    for (std::size_t i = 0; i < added.size(); i += 2) CHECK(std::abs(added[i] - 0.7) <= 0.05);
     CHECK_CLOSE(Doubles{terms.at(1)}, Doubles{(terms[0] + 9e4) / 10}, 0.05);
   });
 }
@@ -93,7 +94,7 @@ TEST_CASE("Refinement adds points where the residual is largest, and they count"
 TEST_CASE("Proportional refinement draws by the residual, in place of its last draw", "[train]") {
   on_every_kind_of_device([](const Device& device) {
     const Run run(R"json({
-        "domain": {"x": [0, 1]}, "fields": ["u"], "equations": ["u = 1000*x"],
+        "domain": {"x": [0, 1]}, "fields": ["u"], "equations": ["u/1000 = x"],
         "scaling": {"variables": false, "equations": false}, "model": {"width": 2, "centres": 2},
         "training": {"points": 1, "stages": [{"steps": 3, "rate": 0}],
                      "refinement": {"kind": "proportional", "every": 1, "add": 300, "candidates": 6000}}})json",
