@@ -25,6 +25,7 @@ FusedJacobian::FusedJacobian(const Model& model, std::shared_ptr<const Points> p
   plan_.add_pass(points_, equations, {}, [&](const std::vector<Var>& results) {
     Var weighted = seed.constant(0);
     for (int i = 0; i < count; ++i) weighted = weighted + columns(seed, i, 1) * results.at(i);
+    seed_is_in_uniforms_ = !std::ranges::all_of(results, &Var::varies);
     return weighted;
   });
   sweep_ = plan_.prepare_sweep(true);
@@ -84,7 +85,8 @@ Tensor FusedJacobian::run(std::span<const double> seed, bool unchanged) {
   const Device& device = rows_.device();
   seed_.assign(seed);
   sweep_();
-  for (int group = 0; !unchanged && group < groups_.shape().rows; ++group) {
+  const bool is_stale = !unchanged || seed_is_in_uniforms_;
+  for (int group = 0; is_stale && group < groups_.shape().rows; ++group) {
     device->run(copy_op(uniform_row_, groups_.rows(group, 1)));
     pull_back_();
     device->run(copy_op(pulled_.rows(group, 1), parameter_row_));

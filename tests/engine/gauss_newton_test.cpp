@@ -47,7 +47,7 @@ OracleCase coupled() {
       "domain": {"x": [0, 1], "t": [0, 2]}, "fields": ["u", "v"],
       "unknowns": {"nu": {"start": 0.3}, "k": {"of": ["x"]}},
       "equations": ["u_t + u*u_x = max(nu, 0.1)*u_xx", "v = k*u"],
-      "conditions": [{"at": "t = 0", "hold": "u = x", "points": 5}, {"at": "x = 1", "hold": "v", "points": 3}],
+      "conditions": [{"at": "t = 0", "hold": "u = x", "points": 5}, {"at": "x = 1", "hold": ["v", "nu^2 = 2"], "points": 3}],
       "model": {"width": 5, "blocks": 1, "centres": 3}, "training": {"points": 390}})json"));
 }
 
@@ -90,7 +90,7 @@ TEST_CASE("Gauss-Newton follows Rosenbrock's valley to its minimum, and then sta
           "[gauss_newton]") {
   const Prepared rosenbrock(R"json({
       "domain": {"x": [0, 1]}, "fields": ["u"], "unknowns": {"a": {"start": -1.2}, "b": {"start": 1}},
-      "equations": ["10*(b - a^2)", "1 - a", "0*u"], "scaling": {"variables": false, "equations": false},
+      "equations": ["10*(b - a^2)", "1 - a", "u = 2"], "scaling": {"variables": false, "equations": false},
       "model": {"kind": "pinn", "width": 1, "layers": 1}, "training": {"points": 1000}})json");
   const OracleCase test = case_for(rosenbrock);
   on_every_kind_of_device([&](const Device& device) {
