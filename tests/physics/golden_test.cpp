@@ -24,7 +24,14 @@ class Golden {
       : file_(Json::parse(read_file(tests_folder() / "golden" / (name + ".json")))),
         dataset_(make_dataset(problem())),
         pinn_(problem(), dataset_.scales) {
-    dataset_.sets.front().fix_rows(flat(file_["interior"]));
+    PointSet& interior = dataset_.sets.front();
+    Doubles rows;
+    for (const Json& coordinates : file_["interior"]) {
+      Point point{};
+      std::ranges::copy(flat(coordinates), point.begin());
+      interior.layout.append(point, rows);
+    }
+    interior.fix_rows(rows);
   }
 
   using Values =
