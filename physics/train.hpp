@@ -34,7 +34,7 @@ struct LogEntry {
   int stage = 0;
   LossValue loss;
   std::vector<double> unknowns;
-  std::vector<Score> scores;  // on all of the reference at the end, and on a part before
+  std::vector<Score> scores;  // on all of the reference at the end of a stage, else on a part
   std::vector<std::pair<std::string, double>> gradient_norms;  // of each layer's weights
 };
 

@@ -37,7 +37,6 @@ class Place {
   friend Place operator-(const Place& a, const Place& b);
   friend Place operator&(const Place& a, const Place& b);
 
-  const std::vector<Patch>& patches() const { return patches_; }
   int dimension() const { return patches_.empty() ? 0 : patches_.front().dimension(); }
   std::optional<double> pin(int axis) const;  // the coordinate's value, if it has only one
 

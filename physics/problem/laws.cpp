@@ -1,5 +1,6 @@
 // The keys `equations` and `conditions`.
 #include <algorithm>
+#include <set>
 
 #include "physics/language/parser.hpp"
 #include "physics/problem/readers.hpp"
@@ -69,14 +70,10 @@ void read_periodic(const Setting& setting, Problem& problem) {
 
 // What the fields of an equation imply for its place.
 struct Habitat {
-  Mask periodic = ~Mask{0};               // in all of them
-  std::map<Mask, Expression> by_homes{};  // one field for each different `homes`
+  Mask periodic = ~Mask{0};  // in all of them
+  std::set<Mask> homes{};    // of those that do not exist everywhere
 
-  bool operator==(const Habitat& other) const {
-    const auto homes = [](const auto& entry) { return entry.first; };
-    return periodic == other.periodic &&
-           std::ranges::equal(by_homes, other.by_homes, {}, homes, homes);
-  }
+  bool operator==(const Habitat&) const = default;
 };
 
 Habitat habitat_of(const Expression& residual, const Problem& problem) {
@@ -84,7 +81,7 @@ Habitat habitat_of(const Expression& residual, const Problem& problem) {
   for (const Variable& variable : problem.variables) {
     if (!has(residual->variables, variable.expression->index)) continue;
     if (variable.kind == Variable::field) habitat.periodic &= variable.periodic;
-    if (variable.homes != 0) habitat.by_homes.emplace(variable.homes, variable.expression);
+    if (variable.homes != 0) habitat.homes.insert(variable.homes);
   }
   if ((residual->variables & problem.mask(Variable::field)) == 0) habitat.periodic = 0;
   return habitat;
@@ -95,7 +92,7 @@ Habitat habitat_of(const Expression& residual, const Problem& problem) {
 Place place_for(const Setting& setting, const Habitat& habitat, Places& places,
                 const Problem& problem) {
   auto [place, names_an_edge, fixes_a_coordinate] =
-      places.at(setting, {habitat.periodic, habitat.by_homes.size() > 1});
+      places.at(setting, {habitat.periodic, habitat.homes.size() > 1});
   const std::string at = setting["at"].text();
   if (!names_an_edge && !fixes_a_coordinate) {
     setting["at"].fail(R"(name a face or an edge too, as in "x = 0, y < 1" or "boundary, y < 1")");
@@ -105,7 +102,7 @@ Place place_for(const Setting& setting, const Habitat& habitat, Places& places,
         "\"{}\" selects no point{}", at,
         habitat.periodic != 0 && names_an_edge ? "; periodic faces are not a boundary" : ""));
   }
-  for (const auto& [homes, field] : habitat.by_homes) {
+  for (const Mask homes : habitat.homes) {
     std::vector<Place> regions;
     for (int i = 0; i < std::ssize(problem.equations); ++i) {
       if (has(homes, i)) regions.push_back(problem.equations[i].place);
