@@ -6,13 +6,19 @@ endforeach()
 configure_file(problems.hpp.in problems.hpp @ONLY)
 
 add_library(locres_experiments
-  check_command.cpp command_line.cpp csv_text.cpp experiment.cpp predict_command.cpp progress.cpp
-  run_folder.cpp setup.cpp summary.cpp train_command.cpp)
+  check_command.cpp command_line.cpp csv_text.cpp experiment.cpp predict_command.cpp process.cpp
+  progress.cpp run_folder.cpp setup.cpp summary.cpp train_command.cpp trained_run.cpp)
 target_include_directories(locres_experiments PUBLIC ${PROJECT_BINARY_DIR})
 target_link_libraries(locres_experiments PUBLIC locres_physics PRIVATE Boost::headers CLI11::CLI11)
 
-add_executable(locres locres.cpp)
-target_link_libraries(locres PRIVATE locres_experiments)
+# The commands that only `locres` has.
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+add_executable(locres
+  locres.cpp export_command.cpp grid_files.cpp report_command.cpp
+  sweep/results.cpp sweep/run.cpp sweep/run_plan.cpp sweep/study.cpp sweep_command.cpp)
+target_compile_definitions(locres PRIVATE LOCRES_EXPERIMENTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(locres PRIVATE locres_experiments Boost::headers PkgConfig::libzip)
+
 foreach(name ${experiments})
   add_executable(locres-${name} ${name}.cpp)
   target_link_libraries(locres-${name} PRIVATE locres_experiments)

@@ -7,8 +7,6 @@
 namespace locres {
 namespace {
 
-constexpr int kBadInput = 2;
-
 void add_device_flags(CLI::App& app, DeviceFlags& flags) {
   app.add_option("--device", flags.device, "auto takes a GPU if there is one")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
@@ -34,6 +32,46 @@ void add_train_flags(CLI::App& app, TrainFlags& flags) {
   app.add_option("--steps", flags.steps, "Training steps in all")
       ->check(CLI::Range(0, 1'000'000'000));
   add_problem_flags(app, flags);
+}
+
+void add_query_flags(CLI::App& app, QueryFlags& flags) {
+  app.add_option("run", flags.run, "A run folder")->required()->type_name("DIR");
+  app.add_option("--what", flags.what, "Expressions, as in \"u,u_x\" (default: the fields)");
+  add_device_flags(app, flags);
+}
+
+void add_export_flags(CLI::App& app, ExportFlags& flags) {
+  app.add_option("--out", flags.out, "A new .csv, .npz or .vti file")
+      ->required()
+      ->type_name("FILE");
+  app.add_option("--grid", flags.grid, "Points along each coordinate, as in x=256,t=100")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("--at", flags.at, "Coordinates to hold fixed, as in t=0.5")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_query_flags(app, flags);
+}
+
+void add_sweep_flags(CLI::App& app, SweepFlags& flags) {
+  app.add_option("study", flags.study)->required()->type_name("STUDY.json");
+  app.add_option("--out", flags.out, "The sweep's folder; runs that have finished in it are kept")
+      ->required()
+      ->type_name("DIR");
+  app.add_option("--jobs", flags.jobs, "Runs side by side, which share the cores")
+      ->check(CLI::Range(1, 1024));
+  app.add_option("--seeds", flags.seeds, "In place of the study's, as in 1,2,3")
+      ->check(CLI::Range(0, std::numeric_limits<int>::max()))
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("--share", flags.share, "Of each run's steps, as in 0.1; refinement keeps pace");
+  app.add_option("--recipe", flags.recipe, "For every run")
+      ->check(CLI::IsMember({"fast", "paper"}));
+  app.add_option("--data", flags.data, "For every run")->check(CLI::ExistingPath);
+  app.add_option("--set", flags.sets, "For every run (repeatable)")
+      ->type_name("KEY=JSON")
+      ->allow_extra_args(false);
+  add_device_flags(app, flags);
 }
 
 int run(CLI::App& app, int argc, char** argv, const std::function<int()>& command) {
@@ -70,18 +108,29 @@ int run_locres(int argc, char** argv, const Commands& commands) {
 
   PredictFlags predict_flags;
   CLI::App& predict = *app.add_subcommand("predict", "Evaluate a trained run, as CSV");
-  predict.add_option("run", predict_flags.run, "A run folder")->required()->type_name("DIR");
   predict.add_option("--points", predict_flags.points, "A table with a column for each coordinate")
       ->required()
       ->type_name("FILE");
-  predict.add_option("--what", predict_flags.what,
-                     "Expressions, as in \"u,u_x\" (default: the fields)");
   predict.add_option("--header", predict_flags.header, "Names for a file without any, as in x,t")
       ->delimiter(',')
       ->allow_extra_args(false);
   predict.add_option("--decimal", predict_flags.decimal, "The file's decimal mark")
       ->check(CLI::IsMember({".", ","}));
-  add_device_flags(predict, predict_flags);
+  add_query_flags(predict, predict_flags);
+
+  ExportFlags export_flags;
+  CLI::App& export_grid = *app.add_subcommand("export", "Write a run on a grid: CSV, NumPy or VTK");
+  add_export_flags(export_grid, export_flags);
+
+  SweepFlags sweep_flags;
+  CLI::App& sweep = *app.add_subcommand("sweep", "Train a study's runs, and tabulate them");
+  add_sweep_flags(sweep, sweep_flags);
+
+  Path report_folder;
+  CLI::App& report = *app.add_subcommand("report", "Draw the figures and report.html");
+  report.add_option("folder", report_folder, "Of a run or a sweep")
+      ->required()
+      ->check(CLI::ExistingDirectory);
 
   CLI::App& check = *app.add_subcommand("check", "Compare the fused path with the float64 tape");
   check.add_option("problem", problem_flags.problem, "Default: the paper's EKdV problem")
@@ -97,6 +146,9 @@ int run_locres(int argc, char** argv, const Commands& commands) {
 
   return run(app, argc, argv, [&] {
     if (predict) return commands.predict(predict_flags);
+    if (export_grid) return commands.export_grid(export_flags);
+    if (sweep) return commands.sweep(sweep_flags);
+    if (report) return commands.report(report_folder);
     return train ? commands.train(problem_flags) : commands.check(problem_flags);
   });
 }

@@ -10,6 +10,8 @@
 
 namespace locres {
 
+inline constexpr int kBadInput = 2;  // an exit status
+
 struct DeviceFlags {
   std::string device = "auto";
   std::string precision;  // empty: the problem's
@@ -31,17 +33,38 @@ struct ExperimentFlags : TrainFlags {
   bool variant = false;
 };
 
-struct PredictFlags : DeviceFlags {
-  Path run, points;
+struct QueryFlags : DeviceFlags {
+  Path run;
   std::string what;
+};
+
+struct PredictFlags : QueryFlags {
+  Path points;
   std::vector<std::string> header;
   char decimal = '\0';
+};
+
+struct ExportFlags : QueryFlags {
+  Path out;
+  std::vector<std::string> grid, at;
+};
+
+struct SweepFlags : DeviceFlags {
+  Path study, out, data;
+  std::string recipe;
+  std::vector<std::string> sets;
+  std::vector<int> seeds;
+  double share = 1;
+  int jobs = 1;
 };
 
 struct Commands {
   int (*train)(const TrainFlags&);
   int (*predict)(const PredictFlags&);
   int (*check)(const TrainFlags&);
+  int (*export_grid)(const ExportFlags&);
+  int (*sweep)(const SweepFlags&);
+  int (*report)(const Path& folder);
 };
 
 struct Experiment {

@@ -9,6 +9,9 @@ namespace locres {
 int train_command(const TrainFlags& flags);
 int predict_command(const PredictFlags& flags);
 int check_command(const TrainFlags& flags);
+int export_command(const ExportFlags& flags);
+int sweep_command(const SweepFlags& flags);
+int report_command(const Path& folder);
 
 // Adds a program's own figures to the summary.
 using ExtraFigures = std::function<void(const Solution&, const Samples& reference, Json& summary)>;

@@ -1,19 +1,22 @@
 #include "experiments/csv_text.hpp"
 
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 
 namespace locres {
 
+std::string csv_cell(std::string text) {
+  boost::trim(text);
+  if (text.find_first_of("=+-@") == 0) text.insert(0, 1, '(').push_back(')');
+  if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
+  return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
+}
+
 std::string csv_header(const std::vector<std::string>& names) {
   std::string line;
-  for (std::string name : names) {
-    boost::trim(name);
-    if (name.find_first_of("=+-@") == 0) name.insert(0, 1, '(').push_back(')');
-    line += name.find_first_of(",\r\n") == std::string::npos ? name : '"' + name + '"';
-    line += ',';
-  }
+  for (const std::string& name : names) line += csv_cell(name) + ',';
   line.back() = '\n';
   return line;
 }

@@ -7,7 +7,9 @@
 
 namespace locres {
 
-// The names are expressions. One that a spreadsheet would run as a formula is put in brackets.
+// Text that a spreadsheet would run as a formula is put in brackets, which leave an expression's
+// meaning as it is.
+std::string csv_cell(std::string text);
 std::string csv_header(const std::vector<std::string>& names);
 
 // `count` lines. Each block holds that many rows, and the blocks stand side by side. Numbers get

@@ -2,5 +2,7 @@
 
 int main(int argc, char** argv) {
   using namespace locres;
-  return run_locres(argc, argv, {train_command, predict_command, check_command});
+  return run_locres(argc, argv,
+                    {train_command, predict_command, check_command, export_command, sweep_command,
+                     report_command});
 }

@@ -1,33 +1,9 @@
 #include "experiments/commands.hpp"
 #include "experiments/csv_text.hpp"
-#include "physics/language/parser.hpp"
+#include "experiments/trained_run.hpp"
 
 namespace locres {
 namespace {
-
-Solution load_run(const PredictFlags& flags) {
-  ProblemFile file(flags.run / RunFolder::kProblem);
-  const WeightsFile weights(flags.run / RunFolder::kWeights);
-  Problem problem = read_problem(file.document, file.path, &weights);
-  if (!flags.precision.empty()) {
-    problem.training.stages.back().precision =
-        flags.precision == "f32" ? Precision::f32 : Precision::f64;
-  }
-  return {std::move(problem), weights, choose_device(flags)};
-}
-
-std::vector<Quantity> read_what(const std::string& what, const Problem& problem) {
-  if (what.empty()) return problem.of_kind(Variable::field);
-  std::vector<Quantity> quantities;
-  try {
-    for (const std::string& text : split_list(what)) {
-      quantities.push_back({text, parse_expression(text, problem.names)});
-    }
-  } catch (const InputError& error) {
-    throw InputError("--what: {}", error.what());
-  }
-  return quantities;
-}
 
 void note_strays(const Records& points, const std::vector<Quantity>& quantities,
                  const Problem& problem) {

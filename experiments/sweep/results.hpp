@@ -1,0 +1,15 @@
+// The tables of a sweep.
+#pragma once
+
+#include "experiments/sweep/run.hpp"
+
+namespace locres {
+
+inline constexpr const char* kSweepFile = "sweep.json";  // what the report reads
+
+// Writes results.md, results.csv, runs.csv and that file. Returns the first.
+// `problems` says what was refused or failed.
+std::string write_results(const Path& folder, const Study& study, const std::vector<SweepRun>& runs,
+                          const std::vector<std::string>& problems);
+
+}  // namespace locres

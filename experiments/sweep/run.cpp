@@ -1,0 +1,83 @@
+#include "experiments/sweep/run.hpp"
+
+namespace locres {
+namespace {
+
+// Null if it is missing or cut short.
+Json read_if_whole(const Path& file) {
+  const Json json = Json::parse(exists(file) ? read_file(file) : "", nullptr, false);
+  return json.is_object() ? json : Json();
+}
+
+// The exit status does not tell: a run that did not converge may fail, and is a result all the
+// same.
+Json summary_if_finished(const Path& folder) {
+  Json summary = read_if_whole(folder / "summary.json");
+  const Json reason = summary["stop_reason"];
+  return reason.is_string() && reason != "interrupted" && reason != "diverged" ? summary : Json();
+}
+
+// Empty if they are the same, in whatever order.
+std::string first_difference(const Json& then, const Json& now) {
+  const Json before = then.flatten(), after = now.flatten();
+  Json both = before;
+  both.update(after);
+  for (const auto& [pointer, unused] : both.items()) {
+    const Json was = before.value(pointer, Json("unset")), is = after.value(pointer, Json("unset"));
+    if (was == is) continue;
+    std::string key = pointer.substr(1);
+    std::ranges::replace(key, '/', '.');
+    return fmt::format("{} was {}, and is now {}", key, as_text(was), as_text(is));
+  }
+  return "";
+}
+
+}  // namespace
+
+SweepRun::SweepRun(const Path& sweep, const Variant& variant, int seed, const RunPlan& plan)
+    : variant(&variant),
+      seed(seed),
+      folder(sweep / variant.folder / fmt::format("seed-{}", seed)),
+      summary(summary_if_finished(folder)),
+      plan_(plan) {
+  if (!is_finished()) return;
+  Json record = read_if_whole(beside(".json"));
+  const std::string difference = record.is_null()
+                                     ? beside(".json").string() + " is lost"
+                                     : first_difference(record["identity"], plan.identity);
+  if (!difference.empty()) {
+    throw InputError(
+        "{} finished with other settings, and is never overwritten: {}. Choose another "
+        "--out, or move that run away",
+        folder.string(), difference);
+  }
+  shared = record["shared"] == true;
+}
+
+void SweepRun::start(int threads, bool is_shared) {
+  const std::string change = first_difference(plan_.identity, identity_of(plan_.command));
+  if (!change.empty()) throw InputError("its input has changed since the sweep began: {}", change);
+  shared = is_shared;
+  for (int attempt = 1; exists(folder); ++attempt) {
+    const Path aside = beside(".unfinished-") += std::to_string(attempt);
+    if (exists(aside)) continue;
+    rename(folder, aside);
+    if (exists(beside(".log"))) rename(beside(".log"), aside / "log");
+  }
+  Command command = plan_.command;
+  command.insert(command.end(), {fmt::format("--seed={}", seed), "--out=" + folder.string()});
+  if (threads > 0) command.push_back(fmt::format("--threads={}", threads));
+
+  create_directories(folder.parent_path());
+  const Json record = {{"command", command}, {"shared", shared}, {"identity", plan_.identity}};
+  write_file(beside(".json"), record.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  process_ = std::make_unique<Process>(command, beside(".log"));
+}
+
+bool SweepRun::has_ended() {
+  if (!process_->exit_status()) return false;
+  summary = summary_if_finished(folder);
+  return true;
+}
+
+}  // namespace locres

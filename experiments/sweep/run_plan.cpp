@@ -1,0 +1,110 @@
+#include "experiments/sweep/run_plan.hpp"
+
+#include "experiments/run_folder.hpp"
+
+namespace locres {
+namespace {
+
+struct Scratch {
+  Scratch() {
+    std::string name = std::filesystem::temp_directory_path() / "locres-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr)
+      throw std::system_error(errno, std::generic_category(), "cannot make " + name);
+    path = name;
+  }
+  ~Scratch() {
+    std::error_code ignored;
+    remove_all(path, ignored);
+  }
+
+  Path path;
+};
+
+Command command_for(const Study& study, const Json& settings) {
+  Command command = study.program;
+  for (const auto& [key, value] : settings.items()) {
+    if (key == kRefine) continue;
+    if (!key.starts_with("--")) {
+      command.push_back(fmt::format("--set={}={}", key, value.dump()));
+    } else if (value != false) {
+      command.push_back(value == true ? key : key + "=" + as_text(value));
+    }
+  }
+  return command;
+}
+
+// A file counts by what it holds, wherever it lies.
+void replace_files_by_checksums(Json& json, const Path& folder) {
+  for (auto& [key, value] : json.items()) {
+    if (value.is_structured()) {
+      replace_files_by_checksums(value, folder);
+    } else if ((key == "file" || key == "polygon") && is_regular_file(folder / as_text(value))) {
+      value = fmt::format("checksum {:08x}", checksum(read_file(folder / as_text(value))));
+    }
+  }
+}
+
+struct Rehearsal {
+  Json problem;
+  TrainingSettings training;
+};
+
+Rehearsal rehearse(Command command) {
+  const Scratch scratch;
+  const Path run = scratch.path / "run";
+  command.insert(command.end(), {"--out", run, "--quiet", "--threads=1"});
+  Process process(command, scratch.path / "log");
+  for (std::optional<int> status; !exists(run / "history.csv"); status = process.exit_status()) {
+    if (status == kBadInput) throw InputError("{}", process.complaint());
+    if (status) throw std::runtime_error(process.complaint());
+  }
+  const Path file = run / RunFolder::kProblem;
+  Json problem = parse_json(read_file(file), file.string());
+  replace_files_by_checksums(problem, run);
+  return {problem, load_problem(file).training};
+}
+
+// Refinement keeps its place in the run. Else a short run might end before it began.
+void shorten(Json& settings, const TrainingSettings& training, double share) {
+  const auto shortened = [&](int steps) { return std::lround(share * steps); };
+  set_last(settings, "--steps", std::max(shortened(training.steps()), 1L));
+  const RefinementSettings& refinement = training.refinement;
+  if (refinement.add == 0) return;
+  set_last(settings, "training.refinement.start", shortened(refinement.start));
+  set_last(settings, "training.refinement.end", shortened(refinement.end));
+  if (refinement.is_proportional) return;  // its points do not add up, so its rounds need not
+  set_last(settings, "training.refinement.every", std::max(shortened(refinement.every), 1L));
+}
+
+// The run starts with as many points as refinement would have left it with.
+void drop_refinement(Json& settings, const TrainingSettings& training) {
+  const std::int64_t added = training.refinement.total(training.steps());
+  if (added == 0) throw InputError("{} is false, but refinement adds no points anyway", kRefine);
+  set_last(settings, "training.points", training.points + added);
+  set_last(settings, "training.refinement.add", 0);
+}
+
+}  // namespace
+
+RunPlan make_plan(const Study& study, const Variant& variant) {
+  Json settings = variant.settings;
+  const auto rehearsal = [&] { return rehearse(command_for(study, settings)); };
+  if (study.share < 1) shorten(settings, rehearsal().training, study.share);
+  if (!settings.value(kRefine, true)) drop_refinement(settings, rehearsal().training);
+  const Command command = command_for(study, settings);
+  return {command, identity_of(command)};
+}
+
+Json identity_of(const Command& command) {
+  Json identity = rehearse(command).problem;
+  for (const std::string& word : command) {
+    const std::string flag = word.substr(0, word.find('='));
+    const bool is_covered = flag == "--set" || flag == "--data";  // by the problem
+    if (flag.starts_with("--") && !is_covered && flag != "--device") {
+      identity[flag] = word == flag ? "on" : word.substr(flag.size() + 1);
+    }
+  }
+  return identity;
+}
+
+}  // namespace locres

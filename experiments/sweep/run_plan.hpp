@@ -1,0 +1,23 @@
+// From a variant to the command that trains it.
+//
+// Only the program knows what its flags mean: a recipe, for one, sets the steps and the points. So
+// each variant is rehearsed. Its program is started, and stopped once it has written the problem
+// with every default filled in. That also finds a bad setting before hours of training, not after.
+#pragma once
+
+#include "experiments/sweep/study.hpp"
+
+namespace locres {
+
+struct RunPlan {
+  Command command;  // lacks the seed and the folder
+  Json identity;
+};
+
+// Throws InputError if the program refuses the variant.
+RunPlan make_plan(const Study& study, const Variant& variant);
+
+// All that decides the result: the flags, and the whole problem with a checksum for each file.
+Json identity_of(const Command& command);
+
+}  // namespace locres

@@ -1,0 +1,33 @@
+#include "experiments/trained_run.hpp"
+
+#include "experiments/run_folder.hpp"
+#include "experiments/setup.hpp"
+#include "physics/language/parser.hpp"
+
+namespace locres {
+
+Solution load_run(const QueryFlags& flags) {
+  ProblemFile file(flags.run / RunFolder::kProblem);
+  const WeightsFile weights(flags.run / RunFolder::kWeights);
+  Problem problem = read_problem(file.document, file.path, &weights);
+  if (!flags.precision.empty()) {
+    problem.training.stages.back().precision =
+        flags.precision == "f32" ? Precision::f32 : Precision::f64;
+  }
+  return {std::move(problem), weights, choose_device(flags)};
+}
+
+std::vector<Quantity> read_what(const std::string& what, const Problem& problem) {
+  if (what.empty()) return problem.of_kind(Variable::field);
+  std::vector<Quantity> quantities;
+  try {
+    for (const std::string& text : split_list(what)) {
+      quantities.push_back({text, parse_expression(text, problem.names)});
+    }
+  } catch (const InputError& error) {
+    throw InputError("--what: {}", error.what());
+  }
+  return quantities;
+}
+
+}  // namespace locres
