@@ -36,7 +36,8 @@ add_executable(read-columns data/read_columns.cpp)
 target_link_libraries(read-columns PRIVATE locres_data Boost::headers)
 set_target_properties(read-columns PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-foreach(script bench/test_harness data/test_against_numpy experiments/test_programs experiments/test_solutions)
+foreach(script bench/test_harness data/test_against_numpy experiments/test_export experiments/test_programs
+    experiments/test_report experiments/test_solutions experiments/test_sweep)
   string(REGEX REPLACE ".*/test_" "" name ${script})
   add_test(NAME ${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT LOCRES_BUILD=${PROJECT_BINARY_DIR})
