@@ -7,9 +7,11 @@ target_link_libraries(locres-step PRIVATE locres_experiments CLI11::CLI11 OpenMP
 add_executable(locres-kernels kernels/main.cpp kernels/ours.cpp)
 target_link_libraries(locres-kernels PRIVATE locres_physics benchmark::benchmark)
 
-add_executable(locres-bench csv_benchmark.cpp problem_benchmark.cpp)
+add_executable(locres-bench csv_benchmark.cpp dense_benchmark.cpp problem_benchmark.cpp step/peak.cpp)
+set_source_files_properties(dense_benchmark.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_compile_definitions(locres-bench PRIVATE LOCRES_GALLERY="${PROJECT_SOURCE_DIR}/experiments/gallery")
-target_link_libraries(locres-bench PRIVATE locres_experiments benchmark::benchmark_main)
+target_link_libraries(locres-bench PRIVATE locres_experiments benchmark::benchmark_main Eigen3::Eigen
+  OpenMP::OpenMP_CXX)
 
 add_custom_target(benchmarks)
 add_dependencies(benchmarks gpu_support locres-bench locres-burgers locres-ekdv locres-kernels

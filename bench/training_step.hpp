@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/adam.hpp"
 #include "engine/device.hpp"
 #include "physics/train.hpp"
 
@@ -13,12 +14,13 @@ class TrainingStep {
         pinn_(problem, dataset_.scales),
         parameters_(pinn_.upload(initial_state(pinn_).parameters, device,
                                  problem.training.stages.front().precision)),
-        loss_(pinn_.model(), make_loss(), parameters_),
-        adam_(parameters_, {.rate = problem.training.stages.front().rate,
-                            .second_rate = problem.training.weighting.rate,
-                            .second_from = pinn_.first_weighting_parameter()}) {}
+        loss_(pinn_.model(), pinn_.loss(dataset_.sets, device), parameters_),
+        adam_(loss_, parameters_,
+              {.rate = problem.training.stages.front().rate,
+               .second_rate = problem.training.weighting.rate,
+               .second_from = pinn_.first_weighting_parameter()}) {}
 
-  void run() { step_(); }
+  void run() { adam_.step(); }
 
   const Dataset& dataset() const { return dataset_; }
   const Pinn& pinn() const { return pinn_; }
@@ -27,20 +29,11 @@ class TrainingStep {
   const Device& device() const { return parameters_.device(); }
 
  private:
-  Loss make_loss() const {
-    std::vector<Loss::Pass> passes;
-    for (const PointSet& set : dataset_.sets) {
-      passes.push_back(pinn_.pass(set, set.upload(device())));
-    }
-    return pinn_.loss(passes);
-  }
-
   Dataset dataset_;
   Pinn pinn_;
   Tensor parameters_;
   FusedLoss loss_;
   Adam adam_;
-  Job step_ = loss_.followed_by([this] { adam_.step(loss_.gradient()); });
 };
 
 }  // namespace locres

@@ -2,20 +2,20 @@
 
 namespace locres {
 
-Adam::Adam(Tensor parameters, AdamSchedule schedule, const AdamState& state)
+AdamUpdate::AdamUpdate(Tensor parameters, AdamSchedule schedule, const Optimiser::State& state)
     : parameters_(std::move(parameters)),
       mean_(parameters_.device(), parameters_.precision(), parameters_.shape()),
       variance_(parameters_.device(), parameters_.precision(), parameters_.shape()),
       clock_(parameters_.device()->allocate(sizeof(AdamClock))),
       schedule_(schedule) {
-  if (state.mean.empty()) return;
-  mean_.assign(state.mean);
-  variance_.assign(state.variance);
-  const AdamClock clock{.step = state.step};
+  if (state.empty()) return;
+  mean_.assign(state.at(1));
+  variance_.assign(state.at(2));
+  const AdamClock clock{.step = static_cast<int>(state.at(0).at(0))};
   parameters_.device()->upload(clock_.get(), &clock, sizeof clock);
 }
 
-void Adam::step(const Tensor& gradient) {
+void AdamUpdate::apply(const Tensor& gradient) {
   parameters_.device()->run(AdamStep{.precision = parameters_.precision(),
                                      .size = parameters_.shape().columns,
                                      .parameters = parameters_.data(),
@@ -26,10 +26,10 @@ void Adam::step(const Tensor& gradient) {
                                      .schedule = schedule_});
 }
 
-AdamState Adam::state() const {
+Optimiser::State AdamUpdate::state() const {
   AdamClock clock;
   parameters_.device()->download(&clock, clock_.get(), sizeof clock);
-  return {clock.step, mean_.values(), variance_.values()};
+  return {{static_cast<double>(clock.step)}, mean_.values(), variance_.values()};
 }
 
 }  // namespace locres

@@ -36,11 +36,11 @@ FusedLoss::FusedLoss(const Model& model, Loss loss, const Tensor& parameters)
   const std::vector<Var> gradients = grad(seeds, inputs);
   const Var terms = gradients.back();
 
-  std::vector<Plan::Assignment> results = plan_.into(gradient_, gradients);
+  std::vector<Assignment> results = plan_.into(gradient_, gradients);
   results.push_back({report_.rows(0, 1), sum(weights * terms) + penalty});
   results.push_back({report_.rows(1, 1), terms});
   results.push_back({report_.rows(2, 1), weights});
-  pull_back_ = plan_.replay(results);
+  pull_back_ = replay(tape, results);
 }
 
 void FusedLoss::refresh_counts() {

@@ -30,8 +30,7 @@ FusedJacobian::FusedJacobian(const Model& model, std::shared_ptr<const Points> p
   });
   sweep_ = plan_.prepare_sweep(true);
   uniform_row_ = parameters.zeros({1, plan_.sweep_gradient().shape().columns});
-  pull_back_ =
-      plan_.replay(plan_.into(parameter_row_, grad(plan_.seeds(uniform_row_), plan_.weights())));
+  pull_back_ = plan_.pull_back(uniform_row_, parameter_row_);
   sweep_();  // the tape must hold real values
   find_pattern();
 }

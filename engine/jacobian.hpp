@@ -27,8 +27,8 @@ class FusedJacobian {
   Plan plan_;
   Tensor seed_, rows_, uniform_row_, parameter_row_;
   Job sweep_, pull_back_;
-  bool seed_is_in_uniforms_ =
-      false;                // as for an equation in the unknowns alone; then A depends on it
+  // As for an equation in the unknowns alone. Then A depends on the seed.
+  bool seed_is_in_uniforms_ = false;
   Tensor groups_, pulled_;  // a row for each group: its uniforms, and their sum's gradient
   std::shared_ptr<void> starts_, entries_;
 };

@@ -45,6 +45,9 @@ inline Var operator-(Var a, Var b) { return a + -b; }
 inline Var operator-(Var a, double b) { return a + -b; }
 inline Var operator-(double a, Var b) { return a + -b; }
 
+// A leaf's values, in a leaf that `grad` does not follow back to it.
+inline Var detach(Var leaf) { return leaf.tape->leaf(leaf.value()); }
+
 Var max(Var a, Var b);
 Var min(Var a, Var b);
 Var rows(Var x, int first, int count);

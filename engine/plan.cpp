@@ -7,13 +7,6 @@
 namespace locres {
 namespace {
 
-Job in_sequence(Job first, Job second) {
-  return [first = std::move(first), second = std::move(second)] {
-    first();
-    second();
-  };
-}
-
 void require_column(int index, const Points& points) {
   if (index >= points.columns()) throw InputError("the points have no column {}", index);
 }
@@ -67,7 +60,7 @@ Job Plan::prepare_sweep(bool gradient_per_point) {
   }
   sweep_ = {tape_.precision(),      sweep_.passes,    uniform_values_.data(),
             sweep_gradient_.data(), gradient_.size(), gradient_per_point};
-  return in_sequence(replay(packing), device->prepare(sweep_));
+  return in_sequence(replay(tape_, packing), device->prepare(sweep_));
 }
 
 std::vector<Seed> Plan::seeds(const Tensor& row) {
@@ -78,8 +71,7 @@ std::vector<Seed> Plan::seeds(const Tensor& row) {
   return seeds;
 }
 
-std::vector<Plan::Assignment> Plan::into(const Tensor& flat,
-                                         const std::vector<Var>& gradients) const {
+std::vector<Assignment> Plan::into(const Tensor& flat, const std::vector<Var>& gradients) const {
   std::vector<Assignment> assignments;
   for (const Parameter& parameter : model_.parameters.list()) {
     assignments.push_back({parameter.view(flat), gradients[assignments.size()]});
@@ -87,14 +79,8 @@ std::vector<Plan::Assignment> Plan::into(const Tensor& flat,
   return assignments;
 }
 
-Job Plan::replay(const std::vector<Assignment>& assignments) {
-  std::vector<Var> roots;
-  for (const Assignment& assignment : assignments) roots.push_back(assignment.from);
-  Job compute = tape_.device()->prepare(tape_.schedule(roots), Backend::Order::in_turn);
-
-  std::vector<TensorOp> copies;
-  for (const auto& [to, from] : assignments) copies.push_back(copy_op(to, from.value()));
-  return in_sequence(std::move(compute), tape_.device()->prepare(copies, Backend::Order::any));
+Job Plan::pull_back(const Tensor& row, const Tensor& flat) {
+  return replay(tape_, into(flat, grad(seeds(row), weights_)));
 }
 
 }  // namespace locres

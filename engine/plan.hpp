@@ -10,6 +10,7 @@
 #include "engine/grad.hpp"
 #include "engine/loss.hpp"
 #include "engine/packing.hpp"
+#include "engine/replay.hpp"
 
 namespace locres {
 
@@ -17,10 +18,6 @@ class Plan {
  public:
   // From a point's results to the number whose gradient is wanted.
   using Objective = std::function<Var(const std::vector<Var>& results)>;
-  struct Assignment {
-    Tensor to;
-    Var from;
-  };
 
   // The plan reads `parameters` afresh each time it runs.
   Plan(Model model, const Tensor& parameters);
@@ -42,8 +39,8 @@ class Plan {
   // Pairs each parameter's gradient with its place in a flat vector.
   std::vector<Assignment> into(const Tensor& flat, const std::vector<Var>& gradients) const;
 
-  // A job that computes each Var, after those of earlier jobs, and copies it to its tensor.
-  Job replay(const std::vector<Assignment>& assignments);
+  // A job that takes such a row on to the parameters, and leaves their gradient in `flat`.
+  Job pull_back(const Tensor& row, const Tensor& flat);
 
   const Sweep& sweep() const { return sweep_; }
 

@@ -29,6 +29,15 @@ void Points::resize(int count) {
 void Points::assign(std::span<const double> rows) { resize(overwrite(0, rows)); }
 void Points::append(std::span<const double> rows) { resize(overwrite(count_, rows)); }
 
+// Later rows move up in pieces that do not overlap their new places.
+void Points::erase(int first, int count) {
+  for (int to = first; to + count < count_; to += count) {
+    const int piece = std::min(count, count_ - count - to);
+    rows_.device()->run(copy_op(rows_.rows(to, piece), rows_.rows(to + count, piece)));
+  }
+  resize(count_ - count);
+}
+
 int Points::overwrite(int first, std::span<const double> rows) {
   const int count = static_cast<int>(rows.size() / columns());
   rows_.rows(first, count).assign(rows);

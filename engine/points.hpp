@@ -23,6 +23,7 @@ class Points {
   void assign(std::span<const double> rows);
   void append(std::span<const double> rows);
   void resize(int count);
+  void erase(int first, int count);
   int overwrite(int first, std::span<const double> rows);  // returns the row after them
   // Appends the m candidates with the highest scores, or all if they are fewer.
   void append_top(const Points& candidates, const Tensor& scores, int m);

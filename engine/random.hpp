@@ -20,6 +20,8 @@ class Random {
   double uniform(double low, double high) { return low + (high - low) * uniform(); }
   int below(int count) { return static_cast<int>(uniform() * count); }
 
+  double sign() { return uniform() < 0.5 ? -1 : 1; }
+
   // Box–Muller.
   double normal() {
     const double radius = std::sqrt(-2 * std::log(1 - uniform()));

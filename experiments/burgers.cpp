@@ -8,8 +8,6 @@
 namespace locres {
 namespace {
 
-constexpr const char* kFast = R"({"model": {"width": 12}, "training": {"points": 750}})";
-
 // The grid of Raissi's burgers_shock.mat, in the same order, so that a seed draws the same rows.
 std::string exact_grid() {
   constexpr int xs = 256, ts = 100;
@@ -30,7 +28,11 @@ int burgers(const ExperimentFlags& flags) {
       flags.data.empty() ? folder.add_input("cole_hopf.csv", exact_grid()) : flags.data;
   file.document["data"][0].update(observations_in(data));
   file.document["reference"] = observations_in(data);
-  apply_experiment_flags(file.document, flags, 8, kFast);
+  apply_experiment_flags(file.document, flags, 8);
+  if (flags.recipe == "fast") {
+    // On the shock, the usual tolerance would take minutes, for a seventh digit.
+    file.document["training"]["stages"] = {{{"optimiser", "gauss_newton"}, {"tolerance", 1e-10}}};
+  }
   return train_into(folder, file, flags);
 }
 

@@ -10,12 +10,6 @@ namespace {
 
 constexpr int kPointsPerSet = 50;  // the tape keeps every intermediate of every point
 
-Loss loss_on(const Pinn& pinn, const std::vector<PointSet>& sets, const Device& device) {
-  std::vector<Loss::Pass> passes;
-  for (const PointSet& set : sets) passes.push_back(pinn.pass(set, set.upload(device)));
-  return pinn.loss(passes);
-}
-
 }  // namespace
 
 int check_command(const TrainFlags& flags) {
@@ -32,7 +26,7 @@ int check_command(const TrainFlags& flags) {
   const Model& model = pinn.model();
   const std::vector<double> start = initial_state(pinn).parameters;
   const Tensor exact_parameters = pinn.upload(start, cpu, Precision::f64);
-  const Loss exact_loss = loss_on(pinn, sets, cpu), loss = loss_on(pinn, sets, device);
+  const Loss exact_loss = pinn.loss(sets, cpu), loss = pinn.loss(sets, device);
   const TextbookLoss exact = textbook_loss(model, exact_loss, exact_parameters);
 
   bool passed = true;

@@ -31,6 +31,9 @@ void add_train_flags(CLI::App& app, TrainFlags& flags) {
       ->type_name("DIR");
   app.add_option("--steps", flags.steps, "Training steps in all")
       ->check(CLI::Range(0, 1'000'000'000));
+  app.add_option("--seconds", flags.seconds,
+                 "The most time to train for; the schedule plans for it")
+      ->check(CLI::PositiveNumber);
   add_problem_flags(app, flags);
 }
 

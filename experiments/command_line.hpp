@@ -22,6 +22,7 @@ struct DeviceFlags {
 struct TrainFlags : DeviceFlags {
   Path problem, out, data_folder;
   std::optional<int> seed, steps;
+  std::optional<double> seconds;
   std::string model;
   std::vector<std::string> sets;
 };

@@ -23,8 +23,7 @@ int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
 Json observations_in(const Path& file);
 
 // Applies --recipe and --noise, before any --set. The fast recipe drops the paper's scaling, model
-// and training, and takes what `fast` has of those. The paper's plain baselines get their sizes.
-void apply_experiment_flags(Json& problem, const ExperimentFlags& flags, int pinn_layers,
-                            const char* fast);
+// and training, so the defaults apply. The paper's plain baselines get their sizes.
+void apply_experiment_flags(Json& problem, const ExperimentFlags& flags, int pinn_layers);
 
 }  // namespace locres

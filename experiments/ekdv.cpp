@@ -5,8 +5,6 @@
 namespace locres {
 namespace {
 
-constexpr const char* kFast = R"({"model": {"width": 12}, "training": {"points": 750}})";
-
 struct Crest {
   double x = 0;
   double height = 0;
@@ -49,7 +47,7 @@ int ekdv(const ExperimentFlags& flags) {
   ProblemFile file("ekdv.json", kEkdvProblem);
   RunFolder folder(flags.out, "ekdv");
   if (!flags.data.empty()) file.document["data"].push_back(observations_in(flags.data));
-  apply_experiment_flags(file.document, flags, 7, kFast);
+  apply_experiment_flags(file.document, flags, 7);
   return train_into(folder, file, flags, add_wave_errors);
 }
 

@@ -15,11 +15,10 @@ Json observations_in(const Path& file) {
   return source;
 }
 
-void apply_experiment_flags(Json& problem, const ExperimentFlags& flags, int pinn_layers,
-                            const char* fast) {
+void apply_experiment_flags(Json& problem, const ExperimentFlags& flags, int pinn_layers) {
   if (flags.recipe == "fast") {
     for (const char* key : {"scaling", "model", "training"}) problem.erase(key);
-    problem.update(parse_json(fast, "the fast recipe"));
+
   } else if (flags.model == "pinn" || flags.model == "rbf") {
     problem["model"]["width"] = 30;
     problem["model"]["layers"] = flags.model == "pinn" ? pinn_layers : 9;

@@ -39,6 +39,7 @@ Progress::~Progress() {
 void Progress::on_log(const LogEntry& entry) {
   if (std::exchange(stage_, entry.stage) != entry.stage)
     start_ = Clock::now(), first_step_ = entry.step;
+  spent_ = entry.spent;
   figures_.clear();
   for (std::size_t i = 0; i < entry.loss.terms.size(); ++i) {
     figures_.push_back(fmt::format("{} {:.2e}", pinn_.terms()[i], entry.loss.terms[i]));
@@ -46,6 +47,8 @@ void Progress::on_log(const LogEntry& entry) {
   for (int i = 0; const Quantity& unknown : pinn_.problem().of_kind(Variable::unknown_number)) {
     figures_.push_back(fmt::format("{} {:.5g}", unknown.name, entry.unknowns[i++]));
   }
+  if (may_end_early())
+    figures_.push_back(fmt::format("{} parameters, {} points", entry.parameters, entry.points));
   if (on_terminal_ || entry.step == 0 || entry.step == steps_ || Clock::now() - shown_ > 5s)
     show(entry.step);
 }
@@ -54,19 +57,32 @@ void Progress::on_step(int step) {
   if (on_terminal_ && Clock::now() - shown_ > 200ms) show(step);
 }
 
+bool Progress::may_end_early() const {
+  return pinn_.problem().training.stages.at(stage_).optimiser == Stage::gauss_newton;
+}
+
 void Progress::show(int step) {
   shown_ = Clock::now();
-  std::string count = fmt::format("step {}/{}", step, steps_);
+  const auto since = [&](Clock::time_point then) {
+    return std::chrono::duration<double>(shown_ - then).count();
+  };
+  const double limit = pinn_.problem().training.seconds;
+  const double share = std::min(1.0, std::max({steps_ > 0 ? 1.0 * step / steps_ : 1, spent_,
+                                               limit > 0 ? since(run_start_) / limit : 0}));
+  std::string count = limit > 0 || may_end_early() ? fmt::format("step {}", step)
+                                                   : fmt::format("step {}/{}", step, steps_);
   if (step > first_step_) {
-    const double elapsed = std::chrono::duration<double>(shown_ - start_).count();
-    count += fmt::format("  {} left", clock_time(elapsed / (step - first_step_) * (steps_ - step)));
+    double left = since(start_) / (step - first_step_) * (steps_ - step);
+    if (spent_ > 0) left = std::min(left, since(start_) * std::max(1 / spent_ - 1, 0.0));
+    if (limit > 0) left = std::clamp(limit - since(run_start_), 0.0, left);
+    count += fmt::format("  {}{} left", may_end_early() ? "up to about " : "", clock_time(left));
   }
   if (!on_terminal_) return write(fmt::format("{}  {}\n", count, fmt::join(figures_, "  ")));
 
   // We wrap the figures ourselves, to know how far up to go the next time.
   constexpr std::int64_t bar = 30;
   const std::size_t width = terminal_width() - 1;
-  const std::string done(steps_ > 0 ? bar * step / steps_ : bar, '#');
+  const std::string done(static_cast<std::size_t>(bar * share), '#');
   std::vector<std::string> lines{fmt::format("[{:.<{}}] {}", done, bar, count), ""};
   for (const std::string& figure : figures_) {
     if (!lines.back().empty() && lines.back().size() + figure.size() > width) lines.emplace_back();

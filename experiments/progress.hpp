@@ -20,13 +20,15 @@ class Progress {
  private:
   using Clock = std::chrono::steady_clock;
 
+  bool may_end_early() const;
   void show(int step);
 
   const Pinn& pinn_;
   int steps_;
   int stage_ = 0, first_step_ = 0;  // stages differ in speed, so each is timed from its own start
   bool on_terminal_;
-  Clock::time_point start_ = Clock::now(), shown_;
+  Clock::time_point run_start_ = Clock::now(), start_ = run_start_, shown_;
+  double spent_ = 0;
   std::vector<std::string> figures_;
   int lines_drawn_ = 0;
 };

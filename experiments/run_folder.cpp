@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "experiments/csv_text.hpp"
+#include "physics/growth.hpp"
 
 namespace locres {
 namespace {
@@ -32,8 +33,9 @@ struct Record {
 };
 
 // As they were at the last step.
-void write_points(const Path& file, const Box& domain, const Dataset& dataset,
+void write_points(const Path& file, const Pinn& pinn, const Dataset& dataset,
                   const TrainingState& state) {
+  const Box& domain = pinn.problem().domain;
   std::vector<std::string> names = domain.names;
   names.emplace_back("point_set");
   std::string text = csv_header(names);
@@ -44,7 +46,7 @@ void write_points(const Path& file, const Box& domain, const Dataset& dataset,
       text += kind + '\n';
     }
   };
-  for (const PointSet& set : dataset.sets) {
+  for (const PointSet& set : denser(dataset.sets, pinn, state.densities)) {
     add(set.rows(set.round_at(state.step), kMostRows), set.columns, set.terms.front());
   }
   for (std::size_t i = 0; i < state.added_points.size(); ++i) {
@@ -136,6 +138,9 @@ void RunFolder::start(Json problem) {
 
 void RunFolder::log(const Pinn& pinn, const LogEntry& entry) {
   Record history, norms;
+  history.add("seconds", entry.seconds);
+  history.add("parameters", entry.parameters);
+  history.add("points", entry.points);
   history.add("loss", entry.loss.total);
   for (std::size_t i = 0; i < pinn.terms().size(); ++i) {
     history.add("loss:" + pinn.terms()[i], entry.loss.terms[i]);
@@ -154,7 +159,7 @@ void RunFolder::log(const Pinn& pinn, const LogEntry& entry) {
 void RunFolder::write_results(const Solution& solution, const Dataset& dataset,
                               const TrainingState& state) const {
   solution.weights().save(path_ / kWeights);
-  write_points(path_ / "points.csv", solution.problem().domain, dataset, state);
+  write_points(path_ / "points.csv", solution.pinn(), dataset, state);
   write_prediction(path_ / "prediction.csv", solution, dataset.reference);
 }
 

@@ -44,6 +44,8 @@ void set_steps(Json& stages, const TrainingSettings& training, int steps) {
     before += training.stages[i].steps;
     const std::int64_t end = training.steps() > 0 ? before * steps / training.steps() : steps;
     stages[i]["steps"] = end - given;
+    stages[i].erase("planned_steps");
+    if (stages[i].contains("operations")) stages[i]["operations"] = kMaxWeight;
     given = end;
   }
 }
@@ -74,6 +76,7 @@ Problem configure(ProblemFile& file, const TrainFlags& flags) {
   }
   // These come first, because the defaults depend on them.
   if (flags.seed) set_key(document, "training.seed", *flags.seed);
+  if (flags.seconds) set_key(document, "training.seconds", *flags.seconds);
   if (!flags.model.empty()) set_key(document, "model.kind", flags.model);
   if (!flags.precision.empty()) set_key(document, "training.precision", flags.precision);
   for (const std::string& assignment : flags.sets) {
@@ -81,7 +84,8 @@ Problem configure(ProblemFile& file, const TrainFlags& flags) {
     if (!document.contains("/training/stages"_json_pointer)) {  // then it edits the usual ones
       Json filled = document;
       read_problem(filled, file.path);
-      document["training"]["stages"] = filled["training"]["stages"];
+      for (const Json& stage : filled["training"]["stages"])
+        document["training"]["stages"].push_back({{"optimiser", stage["optimiser"]}});
     }
     apply_set(document, assignment);
   }

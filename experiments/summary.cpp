@@ -4,13 +4,23 @@
 #include <numeric>
 
 #include "engine/difference.hpp"
+#include "physics/verdict.hpp"
 
 namespace locres {
 namespace {
 
-const char* name_of(StopReason reason) {
-  constexpr std::array names{"finished", "converged", "stalled", "interrupted", "diverged"};
-  return names.at(static_cast<std::size_t>(reason));
+// By StopReason: its name, and what it means.
+constexpr std::array<std::pair<const char*, const char*>, 6> kStopReasons{
+    {{"finished", "the steps, operations or seconds ran out"},
+     {"converged", "the loss is under the tolerance"},
+     {"noise", "what is left of the loss is the noise in the observations"},
+     {"stalled", "the loss has stopped falling"},
+     {"interrupted", "interrupted"},
+     {"diverged", "the loss is not finite"}}};
+
+const char* explain(const std::string& reason) {
+  return std::ranges::find_if(kStopReasons, [&](auto entry) { return entry.first == reason; })
+      ->second;
 }
 
 // A function is summed up by its mean over the shape, and compared with the truth there.
@@ -33,7 +43,8 @@ Json describe_unknown(const Variable& unknown, const Solution& solution) {
 
 }  // namespace
 
-Json summarise(const Solution& solution, const Dataset& dataset, const TrainingResult& result) {
+Json summarise(const Solution& solution, const Dataset& dataset, const TrainingState& state,
+               const TrainingResult& result) {
   const LogEntry& last = result.last;
   Json errors = Json::object(), max_errors = errors, unknowns = errors, terms = errors;
   for (const Score& score : last.scores) {
@@ -44,6 +55,10 @@ Json summarise(const Solution& solution, const Dataset& dataset, const TrainingR
     if (variable.kind != Variable::field)
       unknowns[variable.name] = describe_unknown(variable, solution);
   }
+  const std::vector<Quantity> numbers = solution.problem().of_kind(Variable::unknown_number);
+  for (int i = 0; const double error : unknown_errors(solution, dataset, state))
+    unknowns[numbers[i++].name]["standard_error"] = error;
+  const Verdict verdict = judge(solution, dataset);
   for (int i = 0; const std::string& term : solution.pinn().terms())
     terms[term] = last.loss.terms[i++];
   const Tensor& parameters = solution.parameters();
@@ -53,6 +68,11 @@ Json summarise(const Solution& solution, const Dataset& dataset, const TrainingR
           {"unknowns", unknowns},
           {"loss", last.loss.total},
           {"terms", terms},
+          {"fresh_residual", verdict.fresh_residual},
+          {"converged", verdict.has_converged},
+          {"verdict", verdict.words},
+          {"width", state.width},
+          {"parameters", last.parameters},
           {"steps", last.step},
           {"seconds", result.seconds},
           {"ms_per_step", 1000 * result.seconds / std::max(result.steps_run, 1)},
@@ -60,7 +80,7 @@ Json summarise(const Solution& solution, const Dataset& dataset, const TrainingR
           {"device", parameters.device()->name()},
           {"hardware", parameters.device()->description()},
           {"precision", name_of(parameters.precision())},
-          {"stop_reason", name_of(result.stop_reason)},
+          {"stop_reason", kStopReasons.at(static_cast<std::size_t>(result.stop_reason)).first},
           {"units", dataset.units},
           {"notes", dataset.notes}};
 }
@@ -72,8 +92,8 @@ std::string in_words(const Json& summary) {
     return (summary.contains(key) ? summary[key] : none).items();
   };
   std::string text =
-      fmt::format("{} after {} steps in {:.1f} s\n", summary["stop_reason"].get<std::string>(),
-                  summary["steps"].get<int>(), number(summary["seconds"]));
+      fmt::format("stopped after {} steps in {:.1f} s: {}\n", summary["steps"].get<int>(),
+                  number(summary["seconds"]), explain(summary["stop_reason"].get<std::string>()));
   for (const auto& [name, error] : entries("errors")) {
     text += fmt::format("{}: relative L2 error {:.2e}, largest error {:.2e}\n", name, number(error),
                         number(summary["max_errors"][name]));
@@ -84,6 +104,8 @@ std::string in_words(const Json& summary) {
   for (const auto& [name, entry] : entries("unknowns")) {
     text += entry.contains("value") ? fmt::format("{} = {:.6g}", name, number(entry["value"]))
                                     : fmt::format("{}: mean {:.6g}", name, number(entry["mean"]));
+    if (entry.contains("standard_error"))
+      text += fmt::format(" ± {:.2g}", number(entry["standard_error"]));
     if (entry.contains("error_percent")) {
       text += fmt::format(", off by {:.3g}%", number(entry["error_percent"]));
     }
@@ -92,7 +114,7 @@ std::string in_words(const Json& summary) {
   for (const auto& [name, error] : entries("errors_percent")) {
     text += fmt::format("{}: off by {:.3g}%\n", name, number(error));
   }
-  return text;
+  return text + summary["verdict"].get<std::string>() + '\n';
 }
 
 }  // namespace locres

@@ -5,7 +5,8 @@
 namespace locres {
 
 // The content of summary.json, which docs/runs.md describes.
-Json summarise(const Solution& solution, const Dataset& dataset, const TrainingResult& result);
+Json summarise(const Solution& solution, const Dataset& dataset, const TrainingState& state,
+               const TrainingResult& result);
 
 // Its main figures, a line each.
 std::string in_words(const Json& summary);

@@ -1,34 +1,25 @@
-#include <csignal>
+
 
 #include "engine/device.hpp"
 #include "experiments/commands.hpp"
+#include "experiments/process.hpp"
 #include "experiments/progress.hpp"
 #include "experiments/summary.hpp"
 
 namespace locres {
 namespace {
 
-constexpr int kInterrupted = 130;
-
-volatile std::sig_atomic_t stop_requested = 0;
-
-// The run ends after its current step, and is saved. A closed terminal or pipe must not lose it.
-void catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto before = std::signal(signal, [](int) { stop_requested = 1; });
-    if (before == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
-  }
-  std::signal(SIGPIPE, SIG_IGN);
-}
-
 void describe(const Pinn& pinn, const Dataset& dataset, const DeviceFlags& flags) {
   const Problem& problem = pinn.problem();
   tell(flags,
        fmt::format("model: {}, {} parameters", problem.model.kind, pinn.model().parameters.size()));
   for (const Stage& stage : problem.training.stages) {
-    tell(flags, fmt::format("stage: {} steps of {} in {}", stage.steps,
-                            stage.optimiser == Stage::adam ? "Adam" : "Gauss-Newton",
-                            name_of(stage.precision)));
+    const std::string length =
+        problem.training.seconds > 0
+            ? ""
+            : fmt::format(", {}{} steps", stage.has_schedule() ? "" : "up to ", stage.steps);
+    tell(flags, fmt::format("stage: {} in {}{}", Stage::kNames.at(stage.optimiser),
+                            name_of(stage.precision), length));
   }
   for (const PointSet& set : dataset.sets) {
     if (set.count > 0) tell(flags, fmt::format("points: {} {}", set.count, set.label));
@@ -42,6 +33,19 @@ void describe(const Pinn& pinn, const Dataset& dataset, const DeviceFlags& flags
                             spread > 0 ? fmt::format(" ± {:.2g}", spread) : ""));
   }
   for (const std::string& note : dataset.notes) fmt::print(stderr, "note: {}\n", note);
+}
+
+// The problem without its limit of seconds, and with what the clock decided in its place.
+Json as_planned(Json problem, const TrainingSettings& plan) {
+  Json& training = problem["training"];
+  training.erase("seconds");
+  for (std::size_t i = 0; const Stage& stage : plan.stages) {
+    training["stages"][i]["steps"] = stage.steps;
+    if (stage.has_schedule()) training["stages"][i]["planned_steps"] = stage.planned();
+    ++i;
+  }
+  if (training.contains("growth")) training["growth"]["width"] = std::max(plan.growth.width, 1);
+  return problem;
 }
 
 }  // namespace
@@ -63,9 +67,9 @@ int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
   };
   const auto should_stop = [&](int step) {
     if (progress) progress->on_step(step);
-    return stop_requested != 0;
+    return is_interrupted();
   };
-  catch_interrupts();
+  defer_interrupts();
   TrainingState state = initial_state(pinn);
   TrainingResult result;
   try {
@@ -73,7 +77,7 @@ int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
   } catch (const std::exception&) {
     // The weights are kept, without asking more of a device that may have failed.
     if (state.step > 0) {
-      Solution(pinn, state.parameters, open_device("cpu").device)
+      Solution(pinn.with_width(state.width), state.parameters, open_device("cpu").device)
           .weights()
           .save(folder.path() / RunFolder::kWeights);
     }
@@ -81,9 +85,10 @@ int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
   }
   progress.reset();
 
-  const Solution solution(pinn, state.parameters, device);
+  const Solution solution(pinn.with_width(state.width), state.parameters, device);
   folder.write_results(solution, dataset, state);
-  Json summary = summarise(solution, dataset, result);
+  if (problem.training.seconds > 0) folder.start(as_planned(file.document, result.plan));
+  Json summary = summarise(solution, dataset, state, result);
   if (extra_figures) extra_figures(solution, dataset.reference, summary);
   folder.write_summary(summary);
 
@@ -95,7 +100,10 @@ int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
                     result.steps_run, folder.path().string(), state.step));
   }
   fmt::print("{}saved in {}\n", in_words(summary), folder.path().string());
-  return result.stop_reason == StopReason::interrupted ? kInterrupted : 0;
+  if (summary["converged"] == false)
+    tell(flags, "for what may help, see \"When a run does not converge\" in docs/training.md");
+  tell(flags, "for its figures: locres report " + folder.path().string());
+  return result.stop_reason == StopReason::interrupted ? kExitInterrupted : 0;
 }
 
 int train_command(const TrainFlags& flags) {

@@ -6,8 +6,6 @@
 namespace locres {
 namespace {
 
-constexpr const char* kFast = R"({"model": {"width": 12}, "training": {"points": 900}})";
-
 // The file gives the domain, the first frame, the four sides and the reference.
 void take_from_file(Json& problem, const Path& file) {
   const std::vector<Wanted> axes{{"x"}, {"y"}, {"t"}};
@@ -76,11 +74,13 @@ int wake(const ExperimentFlags& flags) {
   } else {
     take_from_file(file.document, flags.data);
   }
-  if (flags.data.empty() && flags.recipe == "fast") {
-    for (Json& condition : file.document["conditions"]) condition["points"] = 600;
+  if (!flags.data.empty() && flags.recipe == "fast") {
+    // A file is a slice of a flow in three dimensions, so mass leaves and enters it.
+    Json& continuity = file.document["equations"][2];
+    continuity = {{"hold", continuity}, {"weight", 0.01}};
   }
   if (flags.variant) add_pressure(file.document);
-  apply_experiment_flags(file.document, flags, 8, kFast);
+  apply_experiment_flags(file.document, flags, 8);
   return train_into(folder, file, flags, add_wake_errors);
 }
 

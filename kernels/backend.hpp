@@ -49,7 +49,6 @@ class Backend {
   virtual void download(void* to, const void* from, std::size_t bytes) = 0;
   virtual void zero(void* memory, std::size_t bytes) = 0;
   virtual void wait() = 0;
-  virtual int host_threads() const { return 0; }  // for work beside the device's; zero for all
 
   virtual void run(const TensorOp& op) = 0;
   virtual void run(const AdamStep& step) = 0;
@@ -57,7 +56,8 @@ class Backend {
   virtual void run(const SparseProduct& product) = 0;
   virtual void run(const Gram& gram) = 0;
 
-  // A job must not outlive its back end.
+  // None of these may outlive its back end.
+  virtual std::unique_ptr<Cholesky> cholesky(int size) = 0;
   virtual Job prepare(std::vector<TensorOp> ops, Order order) = 0;
   virtual Job prepare(Sweep sweep) = 0;
   // The same work, for less each time. `job` must do the same calls at each run, and no copies.

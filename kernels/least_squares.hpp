@@ -1,6 +1,9 @@
 // What Gauss-Newton asks of a device, beyond the sweep.
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "kernels/tensor_op.hpp"
 
 namespace locres {
@@ -34,7 +37,18 @@ struct Gram {
   // `out` is square, and a multiple of this that is no less than the columns of `in`.
   static constexpr int kPanel = 24;
 
-  Matrix out, in;
+  Matrix out, in;  // one of the strides of `in` is 1
+};
+
+// A + shift · I = Uᵀ U, for a matrix on the device that is laid out as `Gram::out` is.
+class Cholesky {
+ public:
+  virtual ~Cholesky() = default;
+
+  // False if that matrix is not positive definite, to rounding.
+  virtual bool factorise(const double* a, double shift) = 0;
+  // A right side that is shorter than the matrix is solved with its leading rows and columns.
+  virtual std::vector<double> solve(std::span<const double> right) = 0;
 };
 
 }  // namespace locres

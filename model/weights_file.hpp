@@ -24,6 +24,10 @@ class WeightsFile {
   const std::vector<double>& get(const std::string& name) const { return find(name).values; }
   const std::vector<double>& get(const std::string& name, const std::vector<int>& dimensions) const;
 
+  // None, if it has no such array.
+  std::vector<int> dimensions(const std::string& name) const {
+    return arrays_.contains(name) ? find(name).dimensions : std::vector<int>{};
+  }
   std::size_t size() const { return arrays_.size(); }
   [[noreturn]] void fail(const std::string& cause) const;
 

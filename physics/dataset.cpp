@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "physics/recorder.hpp"
 #include "physics/review.hpp"
@@ -79,6 +80,7 @@ class DatasetMaker {
       const PointSet& interior = dataset_.sets.front();
       std::ranges::copy(interior.residuals, std::back_inserter(dataset_.sets[index].residuals));
       std::ranges::copy(interior.terms, std::back_inserter(dataset_.sets[index].terms));
+      std::ranges::copy(interior.weights, std::back_inserter(dataset_.sets[index].weights));
     }
     require_no_conflict(problem_, dataset_.scales);
     std::ranges::copy(review(problem_, clues_, dataset_.scales),
@@ -90,7 +92,6 @@ class DatasetMaker {
   // What a residual is to be multiplied by, once its typical size is known.
   struct Pending {
     std::size_t set = 0, residual = 0;
-    double weight = 1;
     double uncertainty = 0;
   };
 
@@ -109,10 +110,11 @@ class DatasetMaker {
   void add_residual(const Expression& residual, const std::string& term, Clue clue, double weight,
                     double uncertainty = 0) {
     PointSet& set = dataset_.sets.back();
-    pending_.push_back({dataset_.sets.size() - 1, set.residuals.size(), weight, uncertainty});
+    pending_.push_back({dataset_.sets.size() - 1, set.residuals.size(), uncertainty});
     clues_.push_back(std::move(clue));
     set.residuals.push_back(residual);
     set.terms.push_back(term);
+    set.weights.push_back(weight);
   }
 
   PointSet& add_sampled(std::string label, const std::vector<Expression>& residuals,
@@ -123,18 +125,21 @@ class DatasetMaker {
     PointLayout& layout = parts.front().first;
     if (keeps_sources) layout.keep_sources(residuals);
     layout.require_tables_cover_place();
-    const auto draw = [parts, training = training_, key = purpose("points")](int round,
-                                                                             const RowSink& sink) {
-      const Random random =
-          training.random(round == 0 ? key : fmt::format("{} round {}", key, round));
-      for (const auto& [part, count] : parts) part.sample(count, training.sampler, random, sink);
-    };
     int total = 0;
     for (const auto& [place, count] : shares) {
       total += place.dimension() > 0 ? count : static_cast<int>(place.survey().size());
     }
+    // Any points beyond the total go to the first share.
+    const auto draw = [parts, total, training = training_, key = purpose("points")](
+                          int round, int count, const RowSink& sink) {
+      const Random random =
+          training.random(round == 0 ? key : fmt::format("{} round {}", key, round));
+      for (int more = count - total; const auto& [part, share] : parts)
+        part.sample(share + std::exchange(more, 0), training.sampler, random, sink);
+    };
     dataset_.sets.push_back(
         {std::move(label), layout, layout.columns(), total, draw, training_.resample_every});
+    dataset_.sets.back().is_sampled = shares.front().place.dimension() > 0;
     return dataset_.sets.back();
   }
 
@@ -204,6 +209,7 @@ class DatasetMaker {
     }
     set.columns += static_cast<int>(sizes.size());
     set.fix_rows(std::move(rows));
+    set.is_observed = true;
   }
 
   Samples read(const DataSource& source) {
@@ -244,12 +250,13 @@ class DatasetMaker {
     const PointLayout layout(problem_, expressions, data.place);
     const int size = std::min(data.batch, samples->count());
     require_columns(*samples, layout);
-    const auto draw = [samples, layout, size](int round, const RowSink& sink) {
-      sink(batch_rows(*samples, layout, size, round));
+    const auto draw = [samples, layout](int round, int count, const RowSink& sink) {
+      sink(batch_rows(*samples, layout, count, round));
     };
     const int width = static_cast<int>(samples->quantities.size());
     dataset_.sets.push_back({label_of(data, *samples), layout, layout.columns() + 2 * width, size,
                              draw, size < samples->count() ? 1 : 0});
+    dataset_.sets.back().is_observed = true;
     for (int q = 0; q < width; ++q) add_observed(data, *samples, q);
   }
 
@@ -307,7 +314,8 @@ class DatasetMaker {
       if (pending.uncertainty > 0) best = std::min(best, pending.uncertainty / sizes.back());
     }
     for (std::size_t i = 0; i < sizes.size(); ++i) {
-      const auto [set, index, weight, uncertainty] = pending_[i];
+      const auto [set, index, uncertainty] = pending_[i];
+      const double weight = dataset_.sets[set].weights[index];
       Expression& residual = dataset_.sets[set].residuals[index];
       residual =
           residual * number(std::sqrt(weight) / (uncertainty > 0 ? uncertainty / best : sizes[i]));
@@ -326,7 +334,7 @@ class DatasetMaker {
 
 std::vector<double> PointSet::rows(int round, int most) const {
   std::vector<double> all;
-  draw(round, [&](std::span<const double> more) {
+  draw(round, count, [&](std::span<const double> more) {
     more = more.first(std::min(more.size(), Shape{most, columns}.size() - all.size()));
     all.insert(all.end(), more.begin(), more.end());
   });
@@ -335,20 +343,34 @@ std::vector<double> PointSet::rows(int round, int most) const {
 
 void PointSet::fix_rows(std::vector<double> rows) {
   count = static_cast<int>(rows.size() / columns);
-  draw = [rows = std::move(rows)](int /*round*/, const RowSink& sink) { sink(rows); };
+  draw = [rows = std::move(rows)](int /*round*/, int /*count*/, const RowSink& sink) {
+    sink(rows);
+  };
   redraw_every = 0;
+  is_sampled = false;
 }
 
-std::shared_ptr<Points> PointSet::upload(const Device& device, int spare) const {
+std::shared_ptr<Points> PointSet::upload(const Device& device, int spare, int round) const {
   auto points = std::make_shared<Points>(device, columns, count + spare);
   points->resize(count);
-  overwrite(*points, 0);
+  overwrite(*points, round);
   return points;
 }
 
 void PointSet::overwrite(Points& points, int round) const {
   int next = 0;
-  draw(round, [&](std::span<const double> rows) { next = points.overwrite(next, rows); });
+  draw(round, count, [&](std::span<const double> rows) { next = points.overwrite(next, rows); });
+}
+
+std::vector<PointSet> without_weights(std::vector<PointSet> sets) {
+  for (PointSet& set : sets) {
+    for (std::size_t i = 0; double& weight : set.weights) {
+      if (weight > 0) set.residuals[i] = set.residuals[i] * number(1 / std::sqrt(weight));
+      weight = 1;
+      ++i;
+    }
+  }
+  return sets;
 }
 
 Dataset make_dataset(const Problem& problem) { return DatasetMaker(problem).make(); }

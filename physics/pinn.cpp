@@ -8,8 +8,6 @@
 namespace locres {
 namespace {
 
-constexpr int kMostForGaussNewton = 20'000;  // parameters: its two matrices then take 6.4 GB
-
 std::vector<std::string> terms_of(const Problem& problem) {
   std::vector<std::string> terms{"residual"};
   for (const std::string term : {"initial", "boundary", "data"}) {
@@ -55,16 +53,14 @@ Pinn::Pinn(Problem problem, std::vector<Scale> scales)
     add_number(unknown.expression->index);
   }
   first_weighting_parameter_ = model_.parameters.size();
-  const auto uses =
-      std::ranges::count(problem_.training.stages, Stage::gauss_newton, &Stage::optimiser);
-  if (uses > 0 && model_.parameters.size() > kMostForGaussNewton) {
-    throw InputError(
-        "{}: Gauss-Newton takes {} parameters at most, and the model has {}: make it narrower, or "
-        "use Adam",
-        problem_.file.string(), kMostForGaussNewton, model_.parameters.size());
-  }
   weighting_ = make_weighting(problem_.training.weighting, static_cast<int>(terms_.size()),
                               model_.parameters);
+}
+
+Pinn Pinn::with_width(int width) const {
+  Problem other = problem_;
+  other.model.width = width;
+  return {std::move(other), scales_};
 }
 
 void Pinn::add_network(const std::vector<int>& variables, const std::string& prefix) {
@@ -79,8 +75,9 @@ void Pinn::add_network(const std::vector<int>& variables, const std::string& pre
                    first.positive ? offset : spread, first.positive};
   }
   model_.parameters.set_prefix(prefix);
-  model_.networks.push_back(make_network(problem_.architecture, inputs,
-                                         static_cast<int>(variables.size()), model_.parameters));
+  model_.networks.push_back(make_network(
+      problem_.architecture ? problem_.architecture : paper_architecture(problem_.model), inputs,
+      static_cast<int>(variables.size()), model_.parameters));
   model_.parameters.set_prefix("");
 }
 
@@ -95,15 +92,26 @@ void Pinn::add_number(int variable) {
   sources_[variable] = {-1, index, 0, unknown.positive ? 1 : spread, unknown.positive};
 }
 
-Loss Pinn::loss(std::vector<Loss::Pass> passes) const {
-  return {static_cast<int>(terms_.size()), std::move(passes), weighting_};
+int Pinn::term_index(const std::string& term) const {
+  return static_cast<int>(std::ranges::find(terms_, term) - terms_.begin());
+}
+
+Loss Pinn::loss(const std::vector<PointSet>& sets,
+                const std::vector<std::shared_ptr<Points>>& points) const {
+  Loss loss{static_cast<int>(terms_.size()), {}, weighting_};
+  for (const PointSet& set : sets) loss.passes.push_back(pass(set, points.at(loss.passes.size())));
+  return loss;
+}
+
+Loss Pinn::loss(const std::vector<PointSet>& sets, const Device& device) const {
+  std::vector<std::shared_ptr<Points>> points;
+  for (const PointSet& set : sets) points.push_back(set.upload(device));
+  return loss(sets, points);
 }
 
 Loss::Pass Pinn::pass(const PointSet& set, std::shared_ptr<const Points> points) const {
   Loss::Pass pass{std::move(points), equations(set.residuals, set.layout), {}};
-  for (const std::string& term : set.terms) {
-    pass.terms.push_back(static_cast<int>(std::ranges::find(terms_, term) - terms_.begin()));
-  }
+  for (const std::string& term : set.terms) pass.terms.push_back(term_index(term));
   return pass;
 }
 
@@ -124,6 +132,17 @@ std::vector<double> Pinn::unknowns(const std::vector<double>& parameters) const 
     values.push_back(source.factor * (source.positive ? std::exp(raw) : raw));
   }
   return values;
+}
+
+std::vector<double> Pinn::unknown_errors(const std::vector<double>& parameters,
+                                         const std::vector<double>& errors) const {
+  std::vector<double> results = unknowns(parameters);
+  for (auto next = results.begin(); const Source& source : sources_) {
+    if (source.network >= 0) continue;
+    const double slope = source.positive ? *next : source.factor;
+    *next++ = slope * errors[model_.parameters.list()[source.index].offset];
+  }
+  return results;
 }
 
 Tensor Pinn::upload(const std::vector<double>& parameters, const Device& device,

@@ -9,13 +9,20 @@ class Pinn {
  public:
   Pinn(Problem problem, std::vector<Scale> scales);
 
+  // The same problem, on networks of another width.
+  Pinn with_width(int width) const;
+
   const Problem& problem() const { return problem_; }
   const std::vector<Scale>& scales() const { return scales_; }
   const Model& model() const { return model_; }
 
   // Of "residual", "initial", "boundary" and "data", those that the problem has.
   const std::vector<std::string>& terms() const { return terms_; }
-  Loss loss(std::vector<Loss::Pass> passes) const;
+  int term_index(const std::string& term) const;
+  // On each set's own points, or on a device, its first round.
+  Loss loss(const std::vector<PointSet>& sets,
+            const std::vector<std::shared_ptr<Points>>& points) const;
+  Loss loss(const std::vector<PointSet>& sets, const Device& device) const;
   Loss::Pass pass(const PointSet& set, std::shared_ptr<const Points> points) const;
   Equations equations(std::vector<Expression> expressions, PointLayout layout) const;
 
@@ -23,6 +30,10 @@ class Pinn {
   int first_weighting_parameter() const { return first_weighting_parameter_; }
   // The values of the unknown numbers.
   std::vector<double> unknowns(const std::vector<double>& parameters) const;
+
+  // Their standard errors, given those of the parameters.
+  std::vector<double> unknown_errors(const std::vector<double>& parameters,
+                                     const std::vector<double>& errors) const;
 
   Tensor upload(const std::vector<double>& parameters, const Device& device,
                 Precision precision) const;

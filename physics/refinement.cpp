@@ -12,11 +12,12 @@ Expression squared_norm(const std::vector<Expression>& residuals) {
 
 }  // namespace
 
-Refinement::Refinement(const Pinn& pinn, const PointSet& set, const Tensor& parameters)
+Refinement::Refinement(const Pinn& pinn, RefinementSettings settings, const PointSet& set,
+                       const Tensor& parameters)
     : training_(pinn.problem().training),
+      settings_(settings),
       set_(set),
-      candidates_(std::make_shared<Points>(parameters.device(), set.columns,
-                                           training_.refinement.candidates)),
+      candidates_(std::make_shared<Points>(parameters.device(), set.columns, settings_.candidates)),
       scores_(pinn.model(), candidates_, pinn.equations({squared_norm(set.residuals)}, set.layout),
               1, parameters) {}
 
@@ -26,7 +27,7 @@ void Refinement::refine(int step, Points& residual_points) {
   set_.layout.sample(candidates_->capacity(), training_.sampler, random,
                      [&](std::span<const double> rows) { candidates_->append(rows); });
   const Tensor scores = scores_.run();
-  if (training_.refinement.is_proportional) {
+  if (settings_.is_proportional) {
     // Efraimidis and Spirakis: the top m of |r| / E, for exponential E, are a draw weighted by |r|.
     Random luck = training_.random(fmt::format("luck {}", step));
     std::vector<double> squares(scores.shape().rows);
@@ -38,9 +39,10 @@ void Refinement::refine(int step, Points& residual_points) {
                                   scores.matrix(),
                                   scores.matrix(),
                                   divisors.matrix()});
-    residual_points.resize(set_.count);
+    const int surplus = residual_points.count() + settings_.add - residual_points.capacity();
+    if (surplus > 0) residual_points.erase(set_.count, surplus);  // the oldest
   }
-  residual_points.append_top(*candidates_, scores, training_.refinement.add);
+  residual_points.append_top(*candidates_, scores, settings_.add);
 }
 
 }  // namespace locres

@@ -9,11 +9,13 @@ namespace locres {
 // on the device.
 class Refinement {
  public:
-  Refinement(const Pinn& pinn, const PointSet& set, const Tensor& parameters);
+  Refinement(const Pinn& pinn, RefinementSettings settings, const PointSet& set,
+             const Tensor& parameters);
   void refine(int step, Points& residual_points);
 
  private:
   const TrainingSettings& training_;
+  RefinementSettings settings_;
   const PointSet& set_;
   std::shared_ptr<Points> candidates_;
   FusedValues scores_;

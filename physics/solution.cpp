@@ -5,6 +5,7 @@
 #include "engine/device.hpp"
 #include "engine/spelling.hpp"
 #include "physics/language/parser.hpp"
+#include "physics/verdict.hpp"
 
 namespace locres {
 namespace {
@@ -24,6 +25,11 @@ Pinn pinn_from(Problem problem, const WeightsFile& weights) {
       weights.get("scaling.variables", {static_cast<int>(problem.variables.size()), 2});
   std::vector<Scale> scales;
   for (std::size_t i = 0; i < flat.size(); i += 2) scales.push_back({flat[i], flat[i + 1]});
+  const auto widths = weights.dimensions("input.bias");
+  if (widths.size() == 1 && widths[0] > problem.model.width &&
+      widths[0] <= problem.training.growth.width) {
+    problem.model.width = widths[0];  // it grew
+  }
   return {std::move(problem), scales};
 }
 
@@ -100,13 +106,16 @@ Solution solve(Problem problem, const SolveOptions& options) {
   const Device device = open_device(options.device, options.threads).device;
   const Dataset dataset = make_dataset(problem);
   std::ranges::for_each(dataset.notes, options.on_note);
-  Pinn pinn(std::move(problem), dataset.scales);
+  const Pinn pinn(std::move(problem), dataset.scales);
   TrainingState state = initial_state(pinn);
   if (train(pinn, dataset, device, state, options.observer).stop_reason == StopReason::diverged) {
     throw std::runtime_error(
         fmt::format("the loss stopped being finite after step {}", state.step));
   }
-  return {std::move(pinn), state.parameters, device};
+  Solution solution(pinn.with_width(state.width), state.parameters, device);
+  if (const Verdict verdict = judge(solution, dataset); !verdict.has_converged)
+    options.on_note(verdict.words);
+  return solution;
 }
 
 }  // namespace locres

@@ -1,140 +1,194 @@
 #include "physics/stage_run.hpp"
 
-#include <chrono>
-#include <numeric>
-#include <utility>
+#include "engine/balance.hpp"
+#include "engine/gauss_newton.hpp"
+#include "engine/lbfgs.hpp"
+#include "engine/soap.hpp"
+#include "physics/growth.hpp"
+#include "physics/noise.hpp"
 
 namespace locres {
 namespace {
 
 constexpr int kPointsToLog = 4096;
 
-// Gauss-Newton looks at its loss this often, which by default is whenever the points are fresh.
-constexpr int kWatchEvery = 10;
+// The equations' share starts small, so that conditions and data first lead the network and the
+// unknowns into the right valley. Later it is the largest. The equations are also what keeps noise
+// out of the answer, so a term gives way to them as it comes down to its noise.
+Vector wanted_shares(const TrainingState& state, const Stage& stage) {
+  constexpr double rising_steps = 30;
+  const bool is_rising = stage.optimiser == Stage::gauss_newton && state.step < rising_steps;
+  Vector shares(state.densities.size(), 1);
+  shares.front() = 3 * (is_rising ? std::pow(1e-3, 1 - state.step / rising_steps) : 1);
+  for (std::size_t i = 0; const double noise : state.stage.noise)
+    shares[i++] /= 1 + 30 * std::pow(noise, 4);
+  return shares;
+}
 
-std::vector<std::shared_ptr<Points>> upload_points(const Pinn& pinn, const Dataset& dataset,
-                                                   const Device& device,
-                                                   const TrainingState& state) {
-  const TrainingSettings& training = pinn.problem().training;
-  const auto room = static_cast<int>(training.refinement.total(training.steps()));
-  std::vector<std::shared_ptr<Points>> points;
-  for (std::size_t i = 0; i < dataset.sets.size(); ++i) {
-    const bool is_refined = i < pinn.problem().equations.size();
-    points.push_back(dataset.sets[i].upload(device, is_refined ? room : 0));
-    if (i < state.added_points.size()) points.back()->append(state.added_points[i]);
-  }
-  return points;
+// A balance takes about a dozen gradients.
+int steps_between_balances(const Stage& stage) {
+  return stage.optimiser == Stage::gauss_newton ? Watch::kEvery : 200;
 }
 
 }  // namespace
 
-StageRun::StageRun(const Pinn& pinn, const Dataset& dataset, const Device& device,
-                   const TrainingState& state)
-    : pinn_(pinn),
-      dataset_(dataset),
-      stage_(pinn.problem().training.stages.at(state.stage.index)),
-      memory_(state.stage),
-      step_(state.step),
-      rounds_(dataset.sets.size()),
-      points_(upload_points(pinn, dataset, device, state)),
-      parameters_(pinn.upload(state.parameters, device, stage_.precision)),
-      loss_(pinn.model(), make_loss(), parameters_) {
-  const Problem& problem = pinn.problem();
-  if (stage_.optimiser == Stage::adam) {
-    adam_.emplace(parameters_,
-                  AdamSchedule{stage_.rate, problem.training.weighting.rate,
-                               pinn.first_weighting_parameter(), stage_.steps, stage_.decay},
-                  memory_.adam);
-    descend_ = loss_.followed_by([this] { adam_->step(loss_.gradient()); });
-  } else {
-    gauss_newton_.emplace(pinn.model(), make_loss(), parameters_, memory_.damping);
+StageRun::StageRun(const Pinn& pinn, const TrainingSettings& training, const Dataset& dataset,
+                   const Device& device, const TrainingState& state, Budget& budget)
+    : pinn_(pinn.with_width(state.width)),
+      training_(training),
+      stage_(training.stages.at(state.stage.index)),
+      budget_(budget),
+      state_(state),
+      sets_(until(stage_.window_at(taken()), denser(dataset.sets, pinn_, state.densities),
+                  pinn_.problem().domain)),
+      refinement_(training.refinement.denser(state.densities.front())),
+      points_(upload_points(sets_, state, static_cast<int>(refinement_.total(training.steps())),
+                            device)),
+      parameters_(pinn_.upload(state.parameters, device, stage_.precision)),
+      loss_(pinn_.model(), pinn_.loss(sets_, points_), parameters_),
+      optimiser_(make_optimiser()),
+      watch_(pinn_, training, budget, state_) {
+  for (std::size_t i = 0; i < pinn_.problem().equations.size() && refinement_.add > 0; ++i) {
+    refinements_.emplace_back(pinn_, refinement_, sets_[i], parameters_);
   }
-  for (std::size_t i = 0; i < problem.equations.size() && problem.training.refinement.add > 0;
-       ++i) {
-    refinements_.emplace_back(pinn, dataset.sets[i], parameters_);
+  if (training.weighting.kind == WeightingSettings::balanced ||
+      stage_.optimiser == Stage::gauss_newton) {
+    unweighted_.emplace(pinn_.model(), pinn_.loss(without_weights(sets_), points_), parameters_);
   }
-  if (dataset.reference.count() > 0) scorer_.emplace(pinn, dataset.reference, parameters_);
+  if (dataset.reference.count() > 0) scorer_.emplace(pinn_, dataset.reference, parameters_);
 }
 
-Loss StageRun::make_loss() const {
-  std::vector<Loss::Pass> passes;
-  for (const PointSet& set : dataset_.sets)
-    passes.push_back(pinn_.pass(set, points_[passes.size()]));
-  return pinn_.loss(std::move(passes));
+std::unique_ptr<Optimiser> StageRun::make_optimiser() {
+  const Optimiser::State& memory = state_.stage.optimiser;
+  const int trained = pinn_.first_weighting_parameter();
+  const AdamSchedule schedule{stage_.rate,  training_.weighting.rate,
+                              trained,      stage_.planned(),
+                              stage_.decay, stage_.warmup};
+  switch (stage_.optimiser) {
+    case Stage::adam: return std::make_unique<Adam>(loss_, parameters_, schedule, memory);
+    case Stage::soap:
+      return std::make_unique<Soap>(loss_, pinn_.model().parameters, parameters_, schedule, memory);
+    case Stage::lbfgs: return std::make_unique<Lbfgs>(loss_, parameters_, trained, memory);
+    default:
+      return std::make_unique<GaussNewton>(pinn_.model(), pinn_.loss(sets_, points_), parameters_,
+                                           state_.stage.noise, memory);
+  }
+}
+
+double StageRun::step_operations() const {
+  if (stage_.optimiser != Stage::gauss_newton) return 0;
+  double residuals = 0;
+  for (std::size_t i = 0; i < sets_.size(); ++i)
+    residuals += 1.0 * points_[i]->count() * std::ssize(sets_[i].terms);
+  return NormalEquations::operations(residuals, parameters_.shape().columns);
+}
+
+LossValue StageRun::evaluate() {
+  loss_.run();
+  return loss_.value();
+}
+
+void StageRun::on_new_loss() {
+  optimiser_->on_new_loss();
+  is_stuck_ = false;
+}
+
+void StageRun::redraw() {
+  for (std::size_t i = 0; i < points_.size(); ++i) {
+    const int round = sets_[i].round_at(step());
+    if (round == sets_[i].round_at(step() - 1)) continue;
+    sets_[i].overwrite(*points_[i], round);
+    on_new_loss();
+  }
 }
 
 void StageRun::refine() {
-  if (!pinn_.problem().training.refinement.is_due(step_)) return;
+  if (!refinement_.is_due(step()) || step() >= training_.steps()) return;
   parameters_.device()->wait();
-  const auto start = std::chrono::steady_clock::now();
-  for (std::size_t i = 0; Refinement& refinement : refinements_)
-    refinement.refine(step_, *points_[i++]);
-  parameters_.device()->wait();
-  refinement_seconds_ +=
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  has_gradient_ = is_stuck_ = false;
+  refinement_seconds_ += seconds_of([&] {
+    for (std::size_t i = 0; Refinement& each : refinements_) each.refine(step(), *points_[i++]);
+    parameters_.device()->wait();
+  });
+  on_new_loss();
 }
 
-void StageRun::draw_points() {
-  for (std::size_t i = 0; i < points_.size(); ++i) {
-    const int round = dataset_.sets[i].round_at(step_);
-    if (std::exchange(rounds_[i], round) == round) continue;
-    dataset_.sets[i].overwrite(*points_[i], round);
-    is_stuck_ = false;
-  }
+void StageRun::balance() {
+  const Vector shares = wanted_shares(state_, stage_);
+  const Tensor weights = pinn_.model().parameters.list().back().view(parameters_);
+  weights.assign(balanced_weights(*unweighted_, weights.values(), shares, step() == 0 ? 1 : 0.5,
+                                  training_.random(fmt::format("balance {}", step()))));
+  on_new_loss();
 }
 
-void StageRun::watch_progress() {
-  constexpr double progress = 0.9;
-  draw_points();
-  loss_.run();
-  const std::vector<double> terms = loss_.value().terms;
-  const double loss = std::reduce(terms.begin(), terms.end());
-  if (loss < std::max(progress * memory_.best_loss, stage_.tolerance)) {
-    memory_.best_loss = loss;
-    memory_.best_step = step_;
-  }
+// It draws the points that are due, on the way.
+void StageRun::look() {
+  const LossValue trained = evaluate();
+  redraw();
+  const Vector densities = state_.densities;
+  watched_ending_ = watch_.look({trained, evaluate(), step_operations()});
+  is_outgrown_ = state_.densities != densities || state_.width != pinn_.problem().model.width;
 }
 
 void StageRun::advance() {
+  if (step() == 0) refine();
+  if (stage_.optimiser == Stage::gauss_newton && taken() % Watch::kEvery == 0)
+    state_.stage.noise = noise_shares(*unweighted_, sets_, pinn_.problem().domain);
+  const bool is_balanced = training_.weighting.kind == WeightingSettings::balanced;
+  if (is_balanced && taken() % steps_between_balances(stage_) == 0) balance();
+
+  if (!is_stuck_) is_stuck_ = !optimiser_->step();
+  const double window = stage_.window_at(taken());
+  state_.stage.operations += step_operations();
+  ++state_.step;
+
+  is_outgrown_ = stage_.window_at(taken()) != window;
+  const bool is_watched = stage_.optimiser == Stage::gauss_newton && window == 1;
+  is_watched&& step() % Watch::kEvery == 0 ? look() : redraw();
   refine();
-  draw_points();
-  const bool has_gradient = std::exchange(has_gradient_, false);
-  if (adam_) has_gradient ? adam_->step(loss_.gradient()) : descend_();
-  if (gauss_newton_ && !is_stuck_) is_stuck_ = !gauss_newton_->step();
-  ++step_;
-  if (gauss_newton_ && step_ % kWatchEvery == 0) watch_progress();
+  const bool has_fixed_points =
+      std::ranges::none_of(sets_, &PointSet::redraw_every) && refinement_.add == 0;
+  if (is_stuck_ && has_fixed_points && window == 1 && !watched_ending_)
+    watched_ending_ = StopReason::stalled;
 }
 
 std::optional<StopReason> StageRun::ending() const {
-  const int taken = step_ - memory_.first_step;
-  const int idle = step_ - std::max(memory_.best_step, memory_.first_step);
-  if (gauss_newton_ && memory_.best_loss < stage_.tolerance) return StopReason::converged;
-  if (gauss_newton_ && idle >= std::max(100, taken / 4)) return StopReason::stalled;
-  return taken >= stage_.steps ? std::optional(StopReason::finished) : std::nullopt;
+  if (watched_ending_) return watched_ending_;
+  const bool is_spent = taken() >= stage_.steps || state_.stage.operations >= stage_.operations ||
+                        budget_.seconds_left() <= 0;
+  return is_spent ? std::optional(StopReason::finished) : std::nullopt;
 }
 
 LogEntry StageRun::measure(bool is_last) {
-  draw_points();
-  loss_.run();
-  has_gradient_ = true;
-  LogEntry entry{step_, memory_.index, loss_.value(), pinn_.unknowns(parameters_.values()), {}, {}};
+  LogEntry entry{.step = step(),
+                 .stage = state_.stage.index,
+                 .spent = state_.stage.operations / stage_.operations,
+                 .parameters = parameters_.shape().columns,
+                 .loss = evaluate(),
+                 .unknowns = pinn_.unknowns(parameters_.values()),
+                 .scores = {},
+                 .gradient_norms = {}};
+  for (const auto& points : points_) entry.points += points->count();
   if (scorer_) entry.scores = is_last ? scorer_->score() : scorer_->score(kPointsToLog);
   for (const Parameter& parameter : pinn_.model().parameters.list()) {
     if (!parameter.name.ends_with(".weight")) continue;
-    double squares = 0;
-    for (const double g : parameter.view(loss_.gradient()).values()) squares += g * g;
-    entry.gradient_norms.emplace_back(parameter.name, std::sqrt(squares));
+    entry.gradient_norms.emplace_back(
+        parameter.name, std::sqrt(squared_norm(parameter.view(loss_.gradient()).values())));
   }
   return entry;
 }
 
 TrainingState StageRun::state() const {
-  TrainingState state{step_, parameters_.values(), memory_, {}};
-  if (adam_) state.stage.adam = adam_->state();
-  if (gauss_newton_) state.stage.damping = gauss_newton_->damping();
+  TrainingState state = state_;
+  state.parameters = parameters_.values();
+  if (state.width != pinn_.problem().model.width) {
+    state.parameters = widened(state.parameters, pinn_.model().parameters,
+                               pinn_.with_width(state.width).model().parameters,
+                               training_.random(fmt::format("widen {}", step())).below(kMaxSteps));
+  }
+  state.stage.optimiser = optimiser_->state();
+  state.added_points.clear();
   for (std::size_t i = 0; i < pinn_.problem().equations.size(); ++i) {
-    const int first = dataset_.sets[i].count;
+    const int first = sets_[i].count;
     state.added_points.push_back(
         points_[i]->rows().rows(first, points_[i]->count() - first).values());
   }

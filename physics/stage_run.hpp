@@ -1,48 +1,61 @@
 #pragma once
 
+#include "engine/residuals.hpp"
+
 #include "physics/refinement.hpp"
 #include "physics/train.hpp"
 
 namespace locres {
 
-// One stage on the device. Under Adam, only fresh points go to it between logged steps, and nothing
+// One stage on the device, for as long as its network, its counts of points and its time window
+// stay the same. Under Adam, only fresh points go to the device between logged steps, and nothing
 // comes back.
 class StageRun {
  public:
-  StageRun(const Pinn& pinn, const Dataset& dataset, const Device& device,
-           const TrainingState& state);
+  StageRun(const Pinn& pinn, const TrainingSettings& training, const Dataset& dataset,
+           const Device& device, const TrainingState& state, Budget& budget);
 
-  int step() const { return step_; }
+  int step() const { return state_.step; }
   double refinement_seconds() const { return refinement_seconds_; }
   // Why the stage is over, if it is.
   std::optional<StopReason> ending() const;
+  // If so, the stage goes on in another StageRun, from `state`.
+  bool is_outgrown() const { return is_outgrown_; }
 
   void advance();
   LogEntry measure(bool is_last);
   TrainingState state() const;
 
  private:
-  Loss make_loss() const;
-  void refine();
-  void draw_points();
-  void watch_progress();
+  int taken() const { return state_.step - state_.stage.first_step; }
 
-  const Pinn& pinn_;
-  const Dataset& dataset_;
+  std::unique_ptr<Optimiser> make_optimiser();
+  double step_operations() const;
+  LossValue evaluate();
+  void on_new_loss();
+  void redraw();
+  void refine();
+  void balance();
+  void look();
+
+  const Pinn pinn_;
+  const TrainingSettings& training_;
   const Stage& stage_;
-  StageState memory_;
-  int step_;
-  std::vector<int> rounds_;  // of the points now on the device
+  Budget& budget_;
+  TrainingState state_;  // but for what lies on the device
+  const std::vector<PointSet> sets_;
+  const RefinementSettings refinement_;
   std::vector<std::shared_ptr<Points>> points_;
   Tensor parameters_;
   FusedLoss loss_;
-  bool has_gradient_ = false;  // of this step, left by `measure`
-  std::optional<Adam> adam_;
-  Job descend_;
-  std::optional<GaussNewton> gauss_newton_;
-  bool is_stuck_ = false;  // it cannot move until the points change
+  std::unique_ptr<Optimiser> optimiser_;
   std::deque<Refinement> refinements_;
+  std::optional<Residuals> unweighted_;  // for balancing, and for finding noise
   std::optional<Scorer> scorer_;
+  Watch watch_;
+  std::optional<StopReason> watched_ending_;
+  bool is_stuck_ = false;  // it cannot move until the loss changes
+  bool is_outgrown_ = false;
   double refinement_seconds_ = 0;
 };
 

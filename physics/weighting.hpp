@@ -5,13 +5,21 @@
 
 namespace locres {
 
-// The paper's loss is Σ term / (2 (δ² + 1/γ)) + log(δ² + 1/γ), with one trained δ for each term.
-// This adds δ to the parameters. Fixed weighting adds nothing, and weighs every term 1.
+// Adds what the weighting needs to the parameters, as the last of them:
+//
+//   paper      Σ term / (2 (δ² + 1/γ)) + log(δ² + 1/γ), with one trained δ for each term
+//   balanced   the weights themselves, which engine/balance.hpp sets and no optimiser sees
+//   fixed      nothing: every term weighs 1
 inline std::function<Loss::Weighting(const Weights&)> make_weighting(
     const WeightingSettings& settings, int terms, Parameters& parameters) {
-  if (!settings.adaptive) {
+  if (settings.kind == WeightingSettings::fixed) {
     return [terms](const Weights& weights) {
       return Loss::Weighting{weights.front().constant(1, {1, terms}), weights.front().constant(0)};
+    };
+  }
+  if (settings.kind == WeightingSettings::balanced) {
+    return [own = parameters.add({"loss.weights", {terms}, 1})](const Weights& weights) {
+      return Loss::Weighting{detach(weights[own]), weights[own].constant(0)};
     };
   }
   const int delta = parameters.add({"delta", {terms}, settings.start});

@@ -4,10 +4,12 @@ add_subdirectory(emulator)
 
 add_executable(locres-tests
   data/grid_test.cpp data/text_test.cpp
-  engine/architectures_test.cpp engine/gauss_newton_test.cpp engine/plan_test.cpp engine/tape_test.cpp
+  engine/architectures_test.cpp engine/gauss_newton_test.cpp engine/optimisers_test.cpp
+  engine/plan_test.cpp engine/tape_test.cpp
   kernels/emulator_test.cpp kernels/top_m_test.cpp kernels/vector_math_test.cpp
   model/weights_file_test.cpp
   physics/data_test.cpp physics/features_test.cpp physics/geometry_test.cpp physics/golden_test.cpp
+  physics/growth_test.cpp
   physics/parser_test.cpp physics/problem_test.cpp physics/property_test.cpp physics/train_test.cpp
   support/allocations.cpp support/oracle.cpp support/support.cpp)
 target_include_directories(locres-tests PRIVATE emulator/include) # ahead of the real headers
@@ -22,7 +24,8 @@ else()
 endif()
 
 # One test for each tag, and one for whatever has none of them.
-set(tags architectures data emulator features gauss_newton geometry golden gpu model parser plan problem property
+set(tags architectures data emulator features gauss_newton geometry golden gpu growth model optimisers
+  parser plan problem property
   public_data top_m train vector_math)
 foreach(tag ${tags})
   add_test(NAME ${tag} COMMAND locres-tests [${tag}])
@@ -37,7 +40,7 @@ target_link_libraries(read-columns PRIVATE locres_data Boost::headers)
 set_target_properties(read-columns PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 foreach(script bench/test_harness data/test_against_numpy experiments/test_export experiments/test_programs
-    experiments/test_report experiments/test_solutions experiments/test_sweep)
+    experiments/test_report experiments/test_defaults experiments/test_solutions experiments/test_sweep)
   string(REGEX REPLACE ".*/test_" "" name ${script})
   add_test(NAME ${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT LOCRES_BUILD=${PROJECT_BINARY_DIR})

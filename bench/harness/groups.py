@@ -5,6 +5,7 @@ import platform
 from collections.abc import Iterator
 from pathlib import Path
 
+from bench.harness.dense import dense
 from bench.harness.kernels import files, kernels
 from bench.harness.report import Table
 from bench.harness.resources import resources
@@ -28,3 +29,4 @@ def everything(setup: Setup) -> Iterator[Table]:
     if setup.device == "cpu":
         yield from resources(setup)
         yield from files(setup)
+        yield from dense(setup)

@@ -75,7 +75,8 @@ def kernels(setup: Setup) -> Iterator[Table]:
 def files(setup: Setup) -> Iterator[Table]:
     """Reading tables, evaluating equations and predicting. These have no peer."""
     program = setup.program("locres-bench")
-    if not (rows := [name for name in benchmarks_in(program) if setup.wants(f"files/{name}")]):
+    names = [name for name in benchmarks_in(program) if not name.startswith("dense/")]
+    if not (rows := [name for name in names if setup.wants(f"files/{name}")]):
         return
     table = Table("files")
     for run in run_benchmarks([program], rows, setup.environment()):

@@ -58,7 +58,7 @@ struct Operands {
   std::shared_ptr<Points> points;
   Equations equations;
   Loss loss;
-  Adam adam;
+  AdamUpdate adam;
 };
 
 Contender contender(const Bench& bench, std::function<void()> run, std::function<Arrays()> result) {
@@ -106,7 +106,7 @@ Contender fused_contender(const Bench& bench) {
   if (task == Workload::top_m) return top_m_contender(bench, own->points);
   if (task == Workload::adam) {
     const Tensor gradient = own->like_parameters(bench.workload.gradient);
-    return contender(bench, [=] { own->adam.step(gradient); }, parameters);
+    return contender(bench, [=] { own->adam.apply(gradient); }, parameters);
   }
   if (task == Workload::forward) {
     const auto fused =
@@ -121,7 +121,7 @@ Contender fused_contender(const Bench& bench) {
         bench, [=] { fused->run(); },
         [=] { return own->loss_and_gradient(fused->value().total, fused->gradient()); });
   }
-  return contender(bench, fused->followed_by([=] { own->adam.step(fused->gradient()); }),
+  return contender(bench, fused->followed_by([=] { own->adam.apply(fused->gradient()); }),
                    parameters);
 }
 
@@ -144,7 +144,7 @@ Contender tape_contender(const Bench& bench) {
   }
   const auto step = [=] {
     reverse();
-    own->adam.step(own->like_parameters(last->gradient));
+    own->adam.apply(own->like_parameters(last->gradient));
   };
   return contender(bench, step, [=] { return Arrays{own->parameters.values()}; });
 }

@@ -1,5 +1,5 @@
 #include "bench/step/measurements.hpp"
-#include "bench/stopwatch.hpp"
+#include "engine/stopwatch.hpp"
 
 namespace locres {
 

@@ -69,7 +69,6 @@ class CpuBackend final : public Backend {
   void download(void* to, const void* from, std::size_t bytes) override { upload(to, from, bytes); }
   void zero(void* memory, std::size_t bytes) override { std::memset(memory, 0, bytes); }
   void wait() override {}
-  int host_threads() const override { return threads_; }
 
   void run(const TensorOp& op) override { cpu::run(op); }
 
@@ -87,6 +86,10 @@ class CpuBackend final : public Backend {
 
   void run(const SparseProduct& product) override { cpu::run(product, threads_); }
   void run(const Gram& gram) override { cpu::run(gram, target_, threads_, scratch_); }
+
+  std::unique_ptr<Cholesky> cholesky(int size) override {
+    return make_cholesky(size, target_, threads_);
+  }
 
   Job prepare(std::vector<TensorOp> ops, Order order) override {
     constexpr std::int64_t worth_sharing = 10'000;
@@ -108,7 +111,7 @@ class CpuBackend final : public Backend {
  private:
   int threads_;
   const SimdTarget& target_;
-  std::vector<double> scratch_;
+  Scratch scratch_;
 };
 
 }  // namespace

@@ -3,34 +3,24 @@
 #pragma once
 
 #include <memory>
-#include <span>
-#include <vector>
 
 #include "kernels/cpu/simd.hpp"
 #include "kernels/least_squares.hpp"
 
 namespace locres::cpu {
 
-void run(const SparseProduct& product, int threads);
-void run(const Gram& gram, const SimdTarget& target, int threads, std::vector<double>& scratch);
-
-// A + shift · I = Uᵀ U, for a matrix laid out as `Gram::out` is.
-class Cholesky {
+// Aligned memory that is kept from one call to the next.
+class Scratch {
  public:
-  Cholesky(int size, int threads);
-
-  // False if that matrix is not positive definite, to rounding.
-  bool factorise(const double* a, double shift);
-  // The right side may be shorter than the matrix; the rest of it is zero.
-  std::vector<double> solve(std::span<const double> right) const;
+  double* at_least(std::size_t size);
 
  private:
-  double* row(int i) const { return upper_.get() + std::ptrdiff_t{i} * pitch_; }
-  bool eliminate(int first, int column, int width) const;
-
-  int size_, pitch_, threads_;
-  const SimdTarget& target_;
-  std::shared_ptr<double> upper_;
+  std::shared_ptr<void> memory_;
+  std::size_t size_ = 0;
 };
+
+void run(const SparseProduct& product, int threads);
+void run(const Gram& gram, const SimdTarget& target, int threads, Scratch& scratch);
+std::unique_ptr<Cholesky> make_cholesky(int size, const SimdTarget& target, int threads);
 
 }  // namespace locres::cpu

@@ -86,8 +86,13 @@ HWY_FLATTEN void adam(const AdamStep& given) {
 }
 
 void add_product(const TransposedProduct& p) {
-  gemm<true, double>(
-      {p.rows, p.depth, p.width, p.a, p.pitch, p.b, p.pitch, p.out, p.out, p.out_pitch, p.factor});
+  const Gemm<double> g{p.rows, p.depth, p.width, p.a,   p.pitch,
+                       p.b,    p.pitch, p.out,   p.out, p.out_pitch};
+  if (!kHas32Registers || p.width != 3 * Pack<double>::lanes) return gemm<true>(g);
+  for (int i = 0; i < 3 * p.rows; ++i)
+    __builtin_prefetch(p.out + std::ptrdiff_t{i / 3} * p.out_pitch + i % 3 * Pack<double>::lanes, 1,
+                       2);
+  gemm_panel<true, 8, 3>(g, 0, 0);  // eight rows are one cache line of `a`
 }
 
 double multiply_add_loop(Precision precision, int repeats) {

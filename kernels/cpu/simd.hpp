@@ -12,14 +12,13 @@ namespace locres::cpu {
 template <class T>
 using TileRunner = void (*)(const TileOp* ops, int count, const Tile<T>& tile);
 
-// out = factor · out + aᵀ · b, where a is depth × rows and b is depth × width, in whole vectors.
+// out += aᵀ · b, where a is depth × rows and b is depth × width, in whole vectors.
 struct TransposedProduct {
   int rows, depth, width;
   const double *a, *b;
   int pitch;  // of a and b
   double* out;
   int out_pitch;
-  double factor;
 };
 
 struct SimdTarget {

@@ -38,6 +38,7 @@ class CudaBackend final : public Backend {
   void run(const SparseProduct& product) override { cuda::run(context_, product); }
   void run(const Gram& gram) override { cuda::run(context_, gram); }
 
+  std::unique_ptr<Cholesky> cholesky(int size) override { return make_cholesky(context_, size); }
   Job prepare(std::vector<TensorOp> ops, Order order) override {
     return cuda::prepare(context_, ops, order);
   }

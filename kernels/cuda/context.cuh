@@ -29,6 +29,7 @@ class Context {
   Context();
 
   const cudaDeviceProp& properties() const { return properties_; }
+  cudaStream_t stream() const { return stream_.get(); }
   cublasHandle_t cublas() const { return cublas_.get(); }
 
   std::shared_ptr<void> allocate(std::size_t bytes) const;
@@ -84,6 +85,7 @@ void run(const Context& context, const AdamStep& step);
 void run(const Context& context, const TopM& top);
 void run(const Context& context, const SparseProduct& product);
 void run(const Context& context, const Gram& gram);
+std::unique_ptr<Cholesky> make_cholesky(const Context& context, int size);
 Job prepare(const Context& context, const std::vector<TensorOp>& ops, Backend::Order order);
 Job prepare(const Context& context, Sweep sweep);
 

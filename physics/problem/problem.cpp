@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <ranges>
 
 #include "physics/problem/readers.hpp"
 
@@ -104,7 +105,7 @@ void read_scaling(const Setting& setting, Problem& problem) {
   }
 }
 
-NetworkSettings read_model(const Setting& setting, NetworkSettings model) {
+NetworkSettings read_model(const Setting& setting, NetworkSettings model, double spacings) {
   setting.allow(
       {"kind", "width", "blocks", "layers", "centres", "sigma", "input_activation", "skip"});
   setting["kind"].read(model.kind, {"locres", "resnet", "rbf", "pinn"});
@@ -112,20 +113,24 @@ NetworkSettings read_model(const Setting& setting, NetworkSettings model) {
   setting["blocks"].read(model.blocks, 0, 32);
   setting["layers"].read(model.layers, 1, 64);
   setting["centres"].read(model.centres, 2, 1024);
-  model.sigma = 4 * 2.0 / (model.centres - 1);  // four spacings
+  model.sigma = spacings * 2.0 / (model.centres - 1);
   setting["sigma"].read(model.sigma, 1e-6, 1e6);
   setting["input_activation"].read(model.input_activation, {"tanh", "silu"});
   setting["skip"].read(model.skip, 0, 16);
   return model;
 }
 
-// Gauss-Newton's work grows with the square of the parameters.
-Stage::Optimiser usual_optimiser(const Setting& training, const Problem& problem) {
-  constexpr int most_parameters = 3000;
+TrainingContext context_of(const Problem& problem, bool is_width_stated) {
   Parameters one_network;
-  problem.architecture(one_network, problem.domain.dimensions(), 1);
-  const bool is_small = one_network.size() <= most_parameters;
-  return is_small && allows_gauss_newton(training) ? Stage::gauss_newton : Stage::adam;
+  paper_architecture(problem.model)(one_network, problem.domain.dimensions(), 1);
+  return {.dimensions = problem.domain.dimensions(),
+          .equations = static_cast<int>(problem.equations.front().residuals.size()),
+          .is_collocated = std::ranges::any_of(problem.data, &Data::collocate),
+          .has_time = std::ranges::any_of(std::views::iota(0, problem.domain.dimensions()),
+                                          std::bind_front(&Box::is_time, problem.domain)),
+          .width = problem.model.width,
+          .may_widen = !is_width_stated,
+          .parameters = one_network.size()};
 }
 
 // What is in no residual would keep its starting value, and be reported as if it were a result.
@@ -177,13 +182,11 @@ Problem read_problem(Json& document, const Path& file, const WeightsFile* stored
   std::ranges::copy(places.notes(), std::back_inserter(problem.notes));
 
   read_scaling(root["scaling"], problem);
-  problem.model = read_model(root["model"], allows_gauss_newton(root["training"])
-                                                ? NetworkSettings{.width = 16, .centres = 8}
-                                                : NetworkSettings{});
-  problem.architecture = paper_architecture(problem.model);
-  problem.training = read_training(root["training"], box.dimensions(),
-                                   std::ranges::any_of(problem.data, &Data::collocate),
-                                   usual_optimiser(root["training"], problem));
+  const bool is_width_stated = root["model"]["width"].exists();
+  problem.model = allows_gauss_newton(root["training"])
+                      ? read_model(root["model"], {.width = 8, .blocks = 5, .centres = 16}, 1.5)
+                      : read_model(root["model"], {}, 4);
+  problem.training = read_training(root["training"], context_of(problem, is_width_stated));
   require_all_used(root, problem);
   return problem;
 }

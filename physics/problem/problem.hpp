@@ -91,7 +91,7 @@ struct Problem {
   Reference reference;
   bool scales_variables = true, scales_equations = true;
   NetworkSettings model;
-  Architecture architecture;  // the one that `model` describes, unless a program replaces it
+  Architecture architecture;  // a program's own, in place of the one that `model` describes
   TrainingSettings training;
   std::vector<std::string> notes;  // on what is allowed, but may be a mistake
 

@@ -6,64 +6,126 @@
 namespace locres {
 namespace {
 
-// Adam finds the right valley cheaply, and Gauss-Newton goes to the bottom of it.
-constexpr const char* kUsualStages =
-    R"([{"steps": 1000, "rate": 1e-2}, {"optimiser": "gauss_newton"}])";
+// What Gauss-Newton may spend by default: about a minute of two cores.
+constexpr double kUsualOperations = 5e12;
 
-Precision read_precision(const Setting& setting) {
-  std::string name = name_of(Precision::f32);
-  setting.read(name, {"f32", "f64"});
-  return name == "f32" ? Precision::f32 : Precision::f64;
+template <class Kind>
+Kind read_choice(const Setting& setting, Kind usual, const std::vector<std::string>& names) {
+  std::string name = names.at(static_cast<std::size_t>(usual));
+  setting.read(name, names);
+  return static_cast<Kind>(std::ranges::find(names, name) - names.begin());
 }
 
-Sampler read_sampler(const Setting& setting) {
-  std::string name = "sobol";
-  setting.read(name, {"sobol", "latin", "uniform"});
-  return name == "sobol" ? Sampler::sobol : name == "latin" ? Sampler::latin : Sampler::uniform;
+Precision read_precision(const Setting& setting) {
+  return read_choice(setting, Precision::f32, {"f32", "f64"});
+}
+
+// Gauss-Newton goes furthest, if there is room for enough of its steps. SOAP's own work grows with
+// the cube of the width.
+Stage::Kind usual_optimiser(const Setting& training, const TrainingContext& context) {
+  constexpr int fewest_steps = 100, most_parameters = 4000, widest_for_soap = 128;
+  const double points = training["points"].exists() ? training["points"].number() : 0;
+  const double step = 3 * points * context.equations * std::pow(context.parameters, 2);
+  const bool fits =
+      context.parameters <= most_parameters && fewest_steps * step <= kUsualOperations;
+  if (fits && allows_gauss_newton(training)) return Stage::gauss_newton;
+  return context.width <= widest_for_soap ? Stage::soap : Stage::adam;
 }
 
 bool is_gauss_newton(const Setting& stage) {
   return stage["optimiser"].is_text() && stage["optimiser"].text() == "gauss_newton";
 }
 
-Stage read_stage(const Setting& setting, Precision usual) {
-  Stage stage;
-  std::string optimiser = "adam";
-  setting["optimiser"].read(optimiser, {"adam", "gauss_newton"});
-  if (is_gauss_newton(setting)) {
-    setting.allow({"optimiser", "steps", "tolerance"});
-    stage = {Stage::gauss_newton, 500, Precision::f64};
-    setting["tolerance"].read(stage.tolerance, 0, kMaxWeight);
-  } else {
-    setting.allow({"optimiser", "steps", "rate", "decay", "precision"});
-    setting["rate"].read(stage.rate, 0, 1e6);
-    setting["decay"].read(stage.decay, 0, 1);
-    stage.precision = setting["precision"].exists() ? read_precision(setting["precision"]) : usual;
+void read_schedule(const Setting& setting, Precision usual, Stage& stage) {
+  if (stage.optimiser == Stage::soap) stage.rate = 5e-3, stage.warmup = 100;
+  setting["rate"].read(stage.rate, 0, 1e6);
+  setting["decay"].read(stage.decay, 0, 1);
+  setting["warmup"].read(stage.warmup, 0, kMaxSteps);
+  stage.precision = setting["precision"].exists() ? read_precision(setting["precision"]) : usual;
+}
+
+// The last stage of a run with a limit of seconds is open-ended: it goes on while they last.
+Stage read_stage(const Setting& setting, Precision usual, bool is_open_ended) {
+  Stage stage{.precision = Precision::f64};
+  stage.optimiser =
+      read_choice(setting["optimiser"], Stage::adam, {Stage::kNames.begin(), Stage::kNames.end()});
+  std::vector<std::string> keys{"optimiser", "steps", "windows", "window_steps"};
+  if (stage.has_schedule()) {
+    keys.insert(keys.end(), {"rate", "decay", "warmup", "planned_steps", "precision"});
+    read_schedule(setting, usual, stage);
   }
+  if (stage.optimiser == Stage::gauss_newton) {
+    keys.insert(keys.end(), {"tolerance", "operations"});
+    stage.steps = 2000;
+
+    stage.window_steps = 20;
+    stage.operations = is_open_ended || setting["steps"].exists() ? kMaxWeight : kUsualOperations;
+    setting["tolerance"].read(stage.tolerance, 0, kMaxWeight);
+    setting["operations"].read(stage.operations, 1, kMaxWeight);
+  }
+  setting.allow(keys);
+  setting["windows"].read(stage.windows, 1, 1000);
+  if (stage.windows > 1) setting["window_steps"].read(stage.window_steps, 1, kMaxSteps);
+  if (is_open_ended) stage.steps = kMaxSteps / 100;
   setting["steps"].read(stage.steps, 0, kMaxSteps);
+  if (setting["planned_steps"].exists())
+    setting["planned_steps"].read(stage.planned_steps, 0, kMaxSteps);
   return stage;
 }
 
-WeightingSettings read_weighting(const Setting& setting) {
+std::vector<Stage> read_stages(const Setting& training, const TrainingContext& context) {
+  const Setting list = training["stages"];
+  if (!list.exists())
+    list.default_to(
+        Json::array({{{"optimiser", Stage::kNames.at(usual_optimiser(training, context))}}}));
+  const Precision precision = read_precision(training["precision"]);
+  const std::vector<Setting> items = list.items();
+  if (items.empty()) list.fail("the list is empty");
+  std::vector<Stage> stages;
+  for (int steps = 0; const Setting& item : items) {
+    stages.push_back(
+        read_stage(item, precision, training["seconds"].exists() && &item == &items.back()));
+    if ((steps += stages.back().steps) > kMaxSteps)
+      item.fail(fmt::format("this makes over {} steps", kMaxSteps));
+    if (stages.back().windows > 1 && !context.has_time)
+      item["windows"].fail("there is no coordinate t");
+  }
+  return stages;
+}
+
+WeightingSettings read_weighting(const Setting& setting, WeightingSettings::Kind usual) {
   setting.allow({"kind", "gamma", "start", "rate"});
   WeightingSettings weighting;
-  std::string kind = "paper";
-  setting["kind"].read(kind, {"paper", "fixed"});
-  weighting.adaptive = kind == "paper";
+  const bool has_papers_keys =
+      setting["gamma"].exists() || setting["start"].exists() || setting["rate"].exists();
+  weighting.kind = read_choice(setting["kind"], has_papers_keys ? WeightingSettings::paper : usual,
+                               {"paper", "fixed", "balanced"});
+  if (weighting.kind != WeightingSettings::paper) return weighting;
   setting["gamma"].read(weighting.gamma, 1e-12, 1e12);
   setting["start"].read(weighting.start, 0, 1e12);
   setting["rate"].read(weighting.rate, 0, 1e6);
   return weighting;
 }
 
+// What the problem states does not grow, unless it says so.
+GrowthSettings read_growth(const Setting& training, const TrainingContext& context) {
+  GrowthSettings growth{context.may_widen ? 64 : context.width,
+                        training["points"].exists() ? 1.0 : 30.0};
+  training["growth"].allow({"width", "points"});
+  training["growth"]["width"].read(growth.width, 1, 1024);
+  training["growth"]["points"].read(growth.points, 1, 100);
+  return growth;
+}
+
 void follow_the_error(const Setting& refinement, int points) {
   refinement["kind"].default_to("proportional");
   if (refinement["kind"].text() != "proportional") return;
   constexpr int most = kMaxPoints / 100;
-  refinement["every"].default_to(10);
+  refinement["every"].default_to(5);
+  refinement["keep"].default_to(10);
   const int pool =
       refinement["candidates"].exists() ? refinement["candidates"].integer(1, kMaxPoints) : most;
-  refinement["add"].default_to(std::min({points / 3, pool, most}));
+  refinement["add"].default_to(std::min({points / 5, pool, most}));
   refinement["candidates"].default_to(
       std::clamp(20 * refinement["add"].integer(0, kMaxPoints), 1, kMaxPoints));
 }
@@ -71,7 +133,7 @@ void follow_the_error(const Setting& refinement, int points) {
 RefinementSettings read_refinement(const Setting& setting) {
   RefinementSettings refinement;
   if (!setting.exists()) return refinement;
-  setting.allow({"kind", "start", "end", "every", "add", "candidates"});
+  setting.allow({"kind", "start", "end", "every", "add", "candidates", "keep"});
   std::string kind = "top";
   setting["kind"].read(kind, {"top", "proportional"});
   refinement.is_proportional = kind == "proportional";
@@ -82,15 +144,24 @@ RefinementSettings read_refinement(const Setting& setting) {
   setting["candidates"].read(refinement.candidates, 1, kMaxPoints);
   refinement.add = std::min(100, refinement.candidates);
   setting["add"].read(refinement.add, 0, refinement.candidates);
+  if (refinement.is_proportional) setting["keep"].read(refinement.keep, 1, 1000);
   return refinement;
 }
 
 }  // namespace
 
 std::int64_t RefinementSettings::total(int steps) const {
-  if (is_proportional) return add;
+  if (is_proportional) return std::int64_t{add} * keep;
   const int last = std::min(end, steps - 1);
   return last < start ? 0 : std::int64_t{add} * (last / every - divide_up(start, every) + 1);
+}
+
+RefinementSettings RefinementSettings::denser(double density) const {
+  RefinementSettings result = *this;
+  if (!is_proportional) return result;
+  for (int* count : {&result.add, &result.candidates})
+    *count = static_cast<int>(std::min<double>(*count * density, kMaxPoints));
+  return result;
 }
 
 int TrainingSettings::steps() const {
@@ -105,33 +176,30 @@ bool allows_gauss_newton(const Setting& setting) {
   return !setting["precision"].is_text() || setting["precision"].text() != "f32";
 }
 
-TrainingSettings read_training(const Setting& setting, int dimensions, bool collocated,
-                               Stage::Optimiser usual) {
-  setting.allow({"seed", "precision", "points", "sampler", "resample_every", "log_every",
-                 "weighting", "refinement", "stages"});
+TrainingSettings read_training(const Setting& setting, const TrainingContext& context) {
+  setting.allow({"seed", "precision", "points", "sampler", "resample_every", "log_every", "seconds",
+                 "growth", "weighting", "refinement", "stages"});
   TrainingSettings training;
   setting["seed"].read(training.seed, 0, std::numeric_limits<int>::max());
-  const Precision precision = read_precision(setting["precision"]);
-  setting["stages"].default_to(Json::parse(usual == Stage::adam ? "[{}]" : kUsualStages));
-  for (const Setting& stage : setting["stages"].items()) {
-    training.stages.push_back(read_stage(stage, precision));
-    if (training.steps() > kMaxSteps)
-      stage.fail(fmt::format("this makes over {} steps", kMaxSteps));
-  }
-  if (training.stages.empty()) setting["stages"].fail("the list is empty");
+  if (setting["seconds"].exists()) training.seconds = setting["seconds"].positive();
+  training.stages = read_stages(setting, context);
 
-  // Gauss-Newton would fit fixed points exactly, and stray between them.
-  const bool moves_points = training.stages.back().optimiser == Stage::gauss_newton;
-  if (moves_points) {
-    training.points = dimensions == 1 ? 300 : 1500;
-    training.resample_every = training.log_every = 10;
+  // These two would fit fixed points exactly, and stray between them.
+  const Stage::Kind last = training.stages.back().optimiser;
+  const bool is_strong = last == Stage::gauss_newton || last == Stage::soap;
+  if (is_strong) training.resample_every = 10;
+  if (last == Stage::gauss_newton) {
+    training.points = std::array{150, 400, 600}.at(std::min(context.dimensions, 3) - 1);
+    training.log_every = 10;
+    training.growth = read_growth(setting, context);
   }
-  setting["points"].read(training.points, collocated ? 0 : 1, kMaxPoints);
-  if (moves_points) follow_the_error(setting["refinement"], training.points);
-  training.sampler = read_sampler(setting["sampler"]);
+  setting["points"].read(training.points, context.is_collocated ? 0 : 1, kMaxPoints);
+  if (last == Stage::gauss_newton) follow_the_error(setting["refinement"], training.points);
+  training.sampler = read_choice(setting["sampler"], Sampler::sobol, {"uniform", "latin", "sobol"});
   setting["resample_every"].read(training.resample_every, 0, kMaxSteps);
   setting["log_every"].read(training.log_every, 1, kMaxSteps);
-  training.weighting = read_weighting(setting["weighting"]);
+  training.weighting = read_weighting(
+      setting["weighting"], is_strong ? WeightingSettings::balanced : WeightingSettings::paper);
   training.refinement = read_refinement(setting["refinement"]);
   if (training.points + training.refinement.total(training.steps()) > kMaxPoints) {
     setting["refinement"].fail(fmt::format("this would make over {} points", kMaxPoints));

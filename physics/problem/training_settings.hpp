@@ -1,6 +1,10 @@
 // The `training` key of a problem file.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+
 #include "physics/geometry/unit_points.hpp"
 #include "physics/problem/setting.hpp"
 
@@ -9,41 +13,70 @@ namespace locres {
 inline constexpr int kMaxPoints = 100'000'000;
 inline constexpr int kMaxSteps = 1'000'000'000;
 inline constexpr double kMaxWeight = 1e30;
+inline constexpr int kMostForGaussNewton = 20'000;  // parameters: its two matrices then take 6.4 GB
 
 struct Stage {
-  enum Optimiser : std::uint8_t { adam, gauss_newton };
+  enum Kind : std::uint8_t { adam, soap, lbfgs, gauss_newton };
+  static constexpr std::array kNames{"adam", "soap", "lbfgs", "gauss_newton"};
 
-  Optimiser optimiser = adam;
+  Kind optimiser = adam;
   int steps = 10'000;
   Precision precision = Precision::f32;
-  double rate = 2e-3;        // Adam's
-  double decay = 1;          // the last share of its steps, over which the rate falls to zero
-  double tolerance = 1e-13;  // Gauss-Newton ends once the terms, on fresh points, add up to less
+  int windows = 1;  // the equations hold up to a time that moves on in this many parts
+  int window_steps = 500;
+
+  // Of those with a schedule.
+  double rate = 2e-3;
+  double decay = 1;       // the last share of its steps, over which the rate falls to zero
+  int warmup = 0;         // steps
+  int planned_steps = 0;  // that the rate is laid out over, if more than `steps`
+
+  // Of Gauss-Newton.
+  double tolerance = 1e-13;      // it ends once the terms, on fresh points, add up to less
+  double operations = INFINITY;  // or once its dense algebra has taken this many
+
+  bool has_schedule() const { return optimiser <= soap; }
+  int planned() const { return std::max({planned_steps, steps, 1}); }
+  // The share of the time in which the equations hold, after `taken` steps.
+  double window_at(int taken) const {
+    return std::min(1.0, (1.0 + std::floor(1.0 * taken / window_steps)) / windows);
+  }
 };
 
 struct WeightingSettings {
-  bool adaptive = true;
-  double gamma = 1;
+  enum Kind : std::uint8_t { paper, fixed, balanced };
+
+  Kind kind = paper;
+  double gamma = 1;  // these are the paper's
   double start = 1;
   double rate = 1e-3;
 };
 
+// How far Gauss-Newton may go beyond the sizes that are stated.
+struct GrowthSettings {
+  int width = 0;
+  double points = 1;  // as a multiple
+};
+
 // At each multiple of `every` from `start` to `end`, choose `add` of `candidates` points.
 struct RefinementSettings {
-  // Drawn with chances in proportion to their residuals, in place of those chosen before. Otherwise
-  // they are the worst, and stay for good.
+  // Drawn with chances in proportion to their residuals, and kept for `keep` draws. Otherwise they
+  // are the worst, and stay for good.
   bool is_proportional = false;
   int start = 0;
   int end = kMaxSteps;
   int every = 1000;
   int add = 0;
   int candidates = 10'000;
+  int keep = 1;
 
   bool is_due(int step) const {
     return add > 0 && step >= start && step <= end && step % every == 0;
   }
   // The points added before step `steps`.
   std::int64_t total(int steps) const;
+  // For this multiple of the points.
+  RefinementSettings denser(double density) const;
 };
 
 struct TrainingSettings {
@@ -52,6 +85,8 @@ struct TrainingSettings {
   Sampler sampler = Sampler::sobol;
   int resample_every = 0;  // or never
   int log_every = 100;
+  double seconds = 0;  // or no limit
+  GrowthSettings growth;
   WeightingSettings weighting;
   RefinementSettings refinement;
   std::vector<Stage> stages;
@@ -62,10 +97,19 @@ struct TrainingSettings {
   }
 };
 
-// If `collocated`, observations serve as residual points, so there need be no others. `usual` is
-// the optimiser if no stages are given.
-TrainingSettings read_training(const Setting& setting, int dimensions, bool collocated,
-                               Stage::Optimiser usual);
+// What the defaults depend on.
+struct TrainingContext {
+  int dimensions = 0;
+  int equations = 0;
+  bool is_collocated = false;  // observations serve as residual points, so there need be no others
+  bool has_time = false;
+
+  int width = 0;
+  bool may_widen = false;  // the width is not stated
+  int parameters = 0;      // roughly
+};
+
+TrainingSettings read_training(const Setting& setting, const TrainingContext& context);
 
 // Whether the key leaves the choice of optimiser to us, or chooses Gauss-Newton.
 bool allows_gauss_newton(const Setting& setting);

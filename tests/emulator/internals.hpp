@@ -9,6 +9,13 @@ namespace emulator {
 // Whether the range lies inside one live allocation.
 bool is_device_memory(const void* start, std::size_t bytes);
 
+// The same for a column-major matrix, which must also be well formed.
+template <class T>
+bool is_device_matrix(const T* matrix, int rows, int columns, int leading) {
+  return rows > 0 && columns > 0 && leading >= rows &&
+         is_device_memory(matrix, (std::size_t{1} * (columns - 1) * leading + rows) * sizeof(T));
+}
+
 // Gives back the pages of a range that nothing reads, which makes DeviceAccess quicker.
 void discard(void* start, std::size_t bytes);
 

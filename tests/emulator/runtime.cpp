@@ -1,6 +1,7 @@
 #include <cublas_v2.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <map>
 
@@ -54,8 +55,7 @@ cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t transa, cublasOpera
                     const T* beta, T* c, int ldc) {
   const auto fits = [](const T* matrix, cublasOperation_t op, int rows, int columns, int leading) {
     if (op == CUBLAS_OP_T) std::swap(rows, columns);
-    return rows > 0 && columns > 0 && leading >= rows &&
-           is_device_memory(matrix, (std::size_t{1} * (columns - 1) * leading + rows) * sizeof(T));
+    return is_device_matrix(matrix, rows, columns, leading);
   };
   if (handle->stream == nullptr || !fits(a, transa, m, k, lda) || !fits(b, transb, k, n, ldb) ||
       !fits(c, CUBLAS_OP_N, m, n, ldc) || (is_capturing() && !handle->has_workspace)) {
@@ -165,4 +165,23 @@ cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, std::s
   if (!handle->has_workspace) return CUBLAS_STATUS_INVALID_VALUE;
   emulator::discard(workspace, bytes);
   return CUBLAS_STATUS_SUCCESS;
+}
+
+// Only one triangle is written, so the other is spoilt here.
+cublasStatus_t cublasDsyrk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans,
+                           int n, int k, const double* alpha, const double* a, int lda,
+                           const double* beta, double* c, int ldc) {
+  const cublasOperation_t other = trans == CUBLAS_OP_N ? CUBLAS_OP_T : CUBLAS_OP_N;
+  const cublasStatus_t status =
+      cublasDgemm(handle, trans, other, n, n, k, alpha, a, lda, a, lda, beta, c, ldc);
+  if (status != CUBLAS_STATUS_SUCCESS) return status;
+  emulator::submit([=] {
+    const emulator::DeviceAccess access;
+    for (std::ptrdiff_t j = 0; j < n; ++j) {
+      for (std::ptrdiff_t i = 0; i < j; ++i)
+        c[uplo == CUBLAS_FILL_MODE_LOWER ? i + j * ldc : j + i * ldc] = NAN;
+    }
+    return cudaSuccess;
+  });
+  return status;
 }

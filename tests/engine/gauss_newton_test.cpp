@@ -2,104 +2,90 @@
 
 #include <numeric>
 
+#include "engine/balance.hpp"
 #include "engine/textbook.hpp"
 #include "tests/support/oracle.hpp"
 
 namespace locres {
 namespace {
 
-double dot(const Doubles& a, const Doubles& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-// A x, for a symmetric matrix of which the upper half is given.
-Doubles times(const double* upper, int pitch, const Doubles& x) {
-  Doubles product(x.size());
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    for (std::size_t j = 0; j < x.size(); ++j)
-      product[i] += upper[std::min(i, j) * pitch + std::max(i, j)] * x[j];
-  }
+Doubles times(const Doubles& matrix, const Doubles& x) {
+  Doubles product;
+  for (auto row = matrix.begin(); row != matrix.end(); row += std::ssize(x))
+    product.push_back(std::inner_product(x.begin(), x.end(), row, 0.0));
   return product;
 }
 
-TEST_CASE("Cholesky solves positive systems, and refuses others", "[gauss_newton]") {
-  const int n = GENERATE(1, 24, 47, 130), threads = GENERATE(1, 3);
-  const int size = round_up(n, Gram::kPanel);
+TEST_CASE("Gram and Cholesky solve positive systems, and refuse others", "[gauss_newton]") {
+  const int n = GENERATE(1, 24, 47, 230), depth = 400, size = round_up(n, Gram::kPanel);
+  const bool is_by_columns = GENERATE(false, true);
   Random random(n, "matrix");
-  const Tensor rows(cpu_device(), Precision::f64, {200, n},
-                    uniform_values(Shape{200, n}.size(), random));
-  const Tensor gram = rows.zeros({size, size});
-  cpu_device()->run(Gram{gram.matrix(), rows.matrix()});
-  const auto* upper = static_cast<const double*>(gram.data());
-
-  const Doubles x = uniform_values(n, random);
-  Doubles right = times(upper, size, x);
-  for (int i = 0; i < n; ++i) right[i] += 0.5 * x[i];
-  cpu::Cholesky cholesky(size, threads);
-  CHECK(!cholesky.factorise(upper, -100));
-  REQUIRE(cholesky.factorise(upper, 0.5));
-  CHECK_CLOSE(cholesky.solve(right), x, 1e-12);
-}
-
-// Several networks, equations, passes and chunks, and an unknown in a summed stream.
-OracleCase coupled() {
-  return case_for(Prepared(R"json({
-      "domain": {"x": [0, 1], "t": [0, 2]}, "fields": ["u", "v"],
-      "unknowns": {"nu": {"start": 0.3}, "k": {"of": ["x"]}},
-      "equations": ["u_t + u*u_x = max(nu, 0.1)*u_xx", "v = k*u"],
-      "conditions": [{"at": "t = 0", "hold": "u = x", "points": 5}, {"at": "x = 1", "hold": ["v", "nu^2 = 2"], "points": 3}],
-      "model": {"width": 5, "blocks": 1, "centres": 3}, "training": {"points": 390}})json"));
-}
-
-TEST_CASE("The normal equations agree with the tape", "[gauss_newton]") {
-  const OracleCase test = coupled();
-  const Tensor exact_parameters = test.parameters_on(cpu_device(), Precision::f64);
-  const TextbookLoss exact =
-      textbook_loss(test.model, test.loss_on(cpu_device()), exact_parameters);
-  const std::size_t trained = test.parameters.size() - exact.value.terms.size();  // all but δ
-  Random random(0, "direction");
-  Doubles direction = uniform_values(trained, random);
-  direction.resize(test.parameters.size());
-
+  const Tensor a(cpu_device(), Precision::f64, {depth, n},
+                 uniform_values(Shape{depth, n}.size(), random));
+  const Doubles x = uniform_values(n, random), by_rows = a.values(),
+                by_columns = a.transposed().values();
+  const Doubles right = moved(times(by_columns, times(by_rows, x)), 0.5, x);
   on_every_device([&](const Device& device) {
-    const Tensor parameters = test.parameters_on(device, Precision::f64);
-    LeastSquares problem(test.model, test.loss_on(device, 2), parameters);
-    const auto residuals_at = [&](double step) {
-      Doubles moved = test.parameters;
-      for (std::size_t i = 0; i < moved.size(); ++i) moved[i] += step * direction[i];
-      parameters.assign(moved);
-      return problem.residuals();
-    };
-    constexpr double h = 1e-6;
-    Doubles slope = residuals_at(h);  // J · direction
-    for (std::size_t i = 0; const double behind : residuals_at(-h))
-      slope[i] = (slope[i] - behind) / (2 * h), ++i;
-    const Doubles r = residuals_at(0);
-
-    CHECK_CLOSE(Doubles{dot(r, r)}, Doubles{dot(exact.value.terms, exact.value.weights)}, 1e-12);
-    Doubles gradient = problem.pull_back(r, r);
-    for (double& value : gradient) value *= 2;
-    CHECK_CLOSE(std::span(gradient).first(trained), std::span(exact.gradient).first(trained),
-                1e-11);
-    const Doubles expected = problem.pull_back(slope, r);
-    CHECK_CLOSE(times(problem.normal_matrix(), problem.normal_size(), direction), expected, 1e-7);
+    const Tensor in = is_by_columns
+                          ? Tensor(device, Precision::f64, {n, depth}, by_columns).transposed()
+                          : Tensor(device, Precision::f64, {depth, n}, by_rows);
+    const Tensor gram = in.zeros({size, size});
+    device->run(Gram{gram.matrix(), in.matrix()});
+    const std::unique_ptr<Cholesky> cholesky = device->cholesky(size);
+    CHECK(!cholesky->factorise(static_cast<const double*>(gram.data()), -200));
+    REQUIRE(cholesky->factorise(static_cast<const double*>(gram.data()), 0.5));
+    CHECK_CLOSE(cholesky->solve(right), x, 1e-12);
   });
 }
 
-TEST_CASE("Gauss-Newton follows Rosenbrock's valley to its minimum, and then stays",
-          "[gauss_newton]") {
-  const Prepared rosenbrock(R"json({
-      "domain": {"x": [0, 1]}, "fields": ["u"], "unknowns": {"a": {"start": -1.2}, "b": {"start": 1}},
-      "equations": ["10*(b - a^2)", "1 - a", "u = 2"], "scaling": {"variables": false, "equations": false},
-      "model": {"kind": "pinn", "width": 1, "layers": 1}, "training": {"points": 1000}})json");
-  const OracleCase test = case_for(rosenbrock);
-  on_every_kind_of_device([&](const Device& device) {
+// Several networks, equations, passes and chunks, and an unknown in a summed stream.
+OracleCase coupled(int points) {
+  return case_for(Prepared(fmt::format(R"json({{
+      "domain": {{"x": [0, 1], "t": [0, 2]}}, "fields": ["u", "v"],
+      "unknowns": {{"nu": {{"start": 0.3}}, "k": {{"of": ["x"]}}}},
+      "equations": ["u_t + u*u_x = max(nu, 0.1)*u_xx", "v = k*u"],
+      "conditions": [{{"at": "t = 0", "hold": "u = x", "points": 5}}, {{"at": "x = 1", "hold": ["v", "nu^2 = 2"], "points": 3}}],
+      "model": {{"width": 5, "blocks": 1, "centres": 3}}, "training": {{"points": {}}}}})json",
+                                       points)));
+}
+
+TEST_CASE("The normal equations agree with the tape, in either space", "[gauss_newton]") {
+  const int points = GENERATE(20, 390);
+  const OracleCase test = coupled(points);
+  const Tensor exact_parameters = test.parameters_on(cpu_device(), Precision::f64);
+  const TextbookLoss exact =
+      textbook_loss(test.model, test.loss_on(cpu_device()), exact_parameters);
+
+  on_every_device([&](const Device& device) {
     const Tensor parameters = test.parameters_on(device, Precision::f64);
-    GaussNewton optimiser(test.model, test.loss_on(device), parameters);
-    int steps = 0;
-    while (steps < 60 && optimiser.step()) ++steps;
-    CHECK(steps < 60);
-    CHECK_CLOSE(rosenbrock.pinn.unknowns(parameters.values()), (Doubles{1, 1}), 1e-14);
+    Residuals residuals(test.model, test.loss_on(device, 2), parameters);
+    const Doubles r = residuals.values(), gradient = residuals.pull_back(r);
+    CHECK_CLOSE(Doubles{dot(r, r)}, Doubles{dot(exact.value.terms, exact.value.weights)}, 1e-12);
+    CHECK_CLOSE(scaled(gradient, 2), exact.gradient, 1e-11);
+
+    NormalEquations equations(test.model, residuals, parameters);
+    CHECK(equations.is_in_point_space() == (points == 20));
+    equations.linearise();
+    REQUIRE(equations.factorise(0.01));
+    const Doubles d = equations.solve(r);
+    CHECK_CLOSE(moved(residuals.pull_back(residuals.push_forward(d)), 0.01, d), gradient, 1e-7);
+  });
+}
+
+TEST_CASE("Balanced weights give each term its share of the Jacobian", "[gauss_newton]") {
+  // Each term's Jacobian is one number: 1000, and 2.
+  const OracleCase test = case_for(Prepared(R"json({
+      "domain": {"x": [0, 1]}, "fields": ["u"], "unknowns": {"a": {}}, "equations": ["1000*a + 1e-30*u"],
+      "conditions": [{"at": "x = 0", "hold": "2*a"}], "scaling": {"variables": false, "equations": false},
+      "model": {"kind": "pinn", "width": 1, "layers": 1}, "training": {"points": 1}})json"));
+  on_every_kind_of_device([&](const Device& device) {
+    Residuals residuals(test.model, test.loss_on(device),
+                        test.parameters_on(device, Precision::f64));
+    CHECK_CLOSE(
+        Doubles{balanced_weights(residuals, {test.parameters.end() - 2, test.parameters.end()},
+                                 {3, 1}, 1, {0, ""})
+                    .at(0)},
+        Doubles{3 * 4e-6}, 1e-9);
   });
 }
 

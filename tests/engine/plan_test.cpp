@@ -1,4 +1,5 @@
 // What the planner makes of equations, and what a step may not do.
+#include "engine/adam.hpp"
 #include "engine/fused.hpp"
 #include "engine/trace.hpp"
 #include "kernels/cpu/backend.hpp"
@@ -88,9 +89,9 @@ int rise_during_steps(const Device& device, const std::function<int()>& counter)
   const OracleCase test = case_for(with_equations("u_t + u*u_x = nu*u_xx"));
   const Tensor parameters = test.parameters_on(device, Precision::f32);
   FusedLoss loss(test.model, test.loss_on(device), parameters);
-  Adam adam(parameters, {});
+  AdamUpdate adam(parameters, {});
   int before = 0;
-  const Job descend = loss.followed_by([&] { adam.step(loss.gradient()); });
+  const Job descend = loss.followed_by([&] { adam.apply(loss.gradient()); });
   for (int step = 0; step < 5; ++step) {
     if (step == 2) before = counter();
     descend();

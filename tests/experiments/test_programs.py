@@ -88,13 +88,11 @@ class Programs(ProgramTest):
     def test_flags_edit_the_usual_stages_and_refinement(self):
         self.call(
             "locres train decay.json --out run --steps 3 --set training={}"
-            " --set training.stages[1].tolerance=1 --set training.refinement.add=7"
+            " --set training.stages[0].tolerance=1 --set training.refinement.add=7"
         )
         training = json.loads(self.text("run/problem.json"))["training"]
-        self.assertEqual(
-            [stage["optimiser"] for stage in training["stages"]], ["adam", "gauss_newton"]
-        )
-        self.assertEqual(training["stages"][1]["tolerance"], 1)
+        self.assertEqual([stage["optimiser"] for stage in training["stages"]], ["gauss_newton"])
+        self.assertEqual(training["stages"][0]["tolerance"], 1)
         self.assertEqual(
             [training["refinement"][key] for key in ("kind", "add")], ["proportional", 7]
         )

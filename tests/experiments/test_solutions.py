@@ -43,20 +43,6 @@ class Solutions(ProgramTest):
                 if file.stem not in ("unknown_function",):
                     self.assertNotIn("note:", err)
 
-    def test_the_defaults_reach_six_digits(self):
-        shutil.copytree(FEATURES, self.folder / "features")
-        for name in ("derived_data", "si_beam"):
-            self.call(f"locres train features/{name}.json --out {name}")
-        self.call("locres-ekdv --out ekdv")
-        for name in ("derived_data", "si_beam", "ekdv"):
-            self.assertEqual(self.summary(name)["stop_reason"], "converged")
-            self.assertLess(max(self.summary(name)["errors"].values()), 1e-6)
-
-    def test_the_defaults_do_not_fit_noise(self):
-        self.call("locres-ekdv --out noisy --noise 0.05")
-        self.assertEqual(self.summary("noisy")["stop_reason"], "stalled")
-        self.assertLess(self.summary("noisy")["errors"]["u"], 0.03)
-
     def test_a_run_predicts_without_the_files_that_it_read(self):
         shutil.copytree(FEATURES, self.folder / "features")
         for name in ("table", "prism"):

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "engine/adam.hpp"
 #include "engine/textbook.hpp"
 #include "experiments/csv_text.hpp"
 #include "physics/language/parser.hpp"
@@ -41,11 +42,7 @@ class Golden {
   const Dataset& dataset() const { return dataset_; }
   Doubles start() const { return by_parameter(file_["parameters"]); }
 
-  Loss loss(const Device& device) const {
-    std::vector<Loss::Pass> passes;
-    for (const PointSet& set : dataset_.sets) passes.push_back(pinn_.pass(set, set.upload(device)));
-    return pinn_.loss(passes);
-  }
+  Loss loss(const Device& device) const { return pinn_.loss(dataset_.sets, device); }
 
   void check_values(const Values& values, const Tensor& parameters) const {
     const PointSet& interior = dataset_.sets.front();
@@ -141,10 +138,10 @@ TEST_CASE("The tape gives PyTorch's answers", "[golden]") {
   });
 
   const Tensor parameters = golden.pinn().upload(golden.start(), cpu_device(), Precision::f64);
-  Adam adam(parameters, {1e-2, 1e-3, golden.pinn().first_weighting_parameter()});
+  AdamUpdate adam(parameters, {1e-2, 1e-3, golden.pinn().first_weighting_parameter()});
   for (int step = 0; step < 5; ++step) {
     const Doubles gradient = textbook_loss(model, golden.loss(cpu_device()), parameters).gradient;
-    adam.step(golden.pinn().upload(gradient, cpu_device(), Precision::f64));
+    adam.apply(golden.pinn().upload(gradient, cpu_device(), Precision::f64));
   }
   golden.check_after_five_steps(parameters.values());
 }
@@ -167,7 +164,8 @@ TEST_CASE("The fused path gives PyTorch's answers", "[golden]") {
       loss.run();
       golden.check_loss(loss.value(), loss.gradient().values(), precision);
     });
-    TrainingState state{0, golden.start(), {}, {}};
+    TrainingState state = initial_state(golden.pinn());
+    state.parameters = golden.start();
     train(golden.pinn(), golden.dataset(), device, state);
     golden.check_after_five_steps(state.parameters);
   });

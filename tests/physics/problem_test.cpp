@@ -23,7 +23,7 @@ TEST_CASE("Reading fills in every default, and reading again changes nothing", "
   Json document = heat();
   read_problem(document, "heat.json");
   CHECK(document["model"]["kind"] == "locres");
-  CHECK(document["training"]["stages"][0]["optimiser"] == "adam");
+  CHECK(document["training"]["stages"][0]["optimiser"] == "gauss_newton");
   CHECK(document["conditions"][1]["weight"] == 1);
   Json again = document;
   read_problem(again, "heat.json");

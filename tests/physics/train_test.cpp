@@ -2,21 +2,10 @@
 
 #include <numeric>
 
-#include "tests/support/oracle.hpp"
+#include "tests/support/run.hpp"
 
 namespace locres {
 namespace {
-
-struct Run : Prepared {
-  explicit Run(const std::string& text, const Device& device = cpu_device(),
-               const Observer& observer = {})
-      : Prepared(text),
-        state(initial_state(pinn)),
-        result(train(pinn, dataset, device, state, observer)) {}
-
-  TrainingState state;
-  TrainingResult result;
-};
 
 TEST_CASE("Each model solves the heat equation", "[train]") {
   const std::string kind = GENERATE("locres", "resnet", "rbf", "pinn");
@@ -55,12 +44,13 @@ TEST_CASE("An unknown is found from observations that are also the residual poin
 
 constexpr const char* kStaged = R"({
     "points": 5, "log_every": 4, "resample_every": 2, "refinement": {"kind": "top", "start": 2, "end": 9, "every": 3, "add": 2, "candidates": 30},
-    "stages": [{"steps": 5}, {"steps": 3, "precision": "f64"}, {"steps": 4, "optimiser": "gauss_newton"}]})";
+    "stages": [{"steps": 2}, {"steps": 3, "optimiser": "soap", "precision": "f64"}, {"steps": 3, "optimiser": "lbfgs"},
+               {"steps": 4, "optimiser": "gauss_newton", "windows": 2, "window_steps": 2}]})";
 
 TEST_CASE("A run repeats bit for bit, whatever its reference, and continues from its state",
           "[train]") {
   const TemporaryFolder folder;
-  const int stop = GENERATE(3, 5, 7, 10);
+  const int stop = GENERATE(1, 3, 5, 7, 10, 11);
   on_every_device([&](const Device& device) {
     const Run whole(decay_problem(folder, kStaged), device);
     Run broken(decay_problem(folder, kStaged, "100*t"), device,
@@ -91,17 +81,35 @@ TEST_CASE("Refinement adds points where the residual is largest, and they count"
   });
 }
 
-TEST_CASE("Proportional refinement draws by the residual, in place of its last draw", "[train]") {
+TEST_CASE("Proportional refinement draws by the residual, in place of its oldest draw", "[train]") {
   on_every_kind_of_device([](const Device& device) {
     const Run run(R"json({
         "domain": {"x": [0, 1]}, "fields": ["u"], "equations": ["u/1000 = x"],
         "scaling": {"variables": false, "equations": false}, "model": {"width": 2, "centres": 2},
-        "training": {"points": 1, "stages": [{"steps": 3, "rate": 0}],
-                     "refinement": {"kind": "proportional", "every": 1, "add": 300, "candidates": 6000}}})json",
+        "training": {"points": 1, "stages": [{"steps": 4, "rate": 0}],
+                     "refinement": {"kind": "proportional", "every": 1, "add": 150, "keep": 2, "candidates": 6000}}})json",
                   device);
     const Doubles& added = run.state.added_points.at(0);
     REQUIRE(added.size() == 300);
     CHECK_CLOSE(Doubles{std::reduce(added.begin(), added.end()) / 300}, Doubles{2.0 / 3}, 0.06);
+  });
+}
+
+TEST_CASE("On a network with matrices, SOAP gains on Adam, and agrees across devices", "[train]") {
+  const auto run = [](const char* optimiser, int steps, const Device& device) {
+    return Run(fmt::format(R"json({{
+        "domain": {{"x": [0, 1]}}, "fields": ["u"], "equations": ["u_x = cos(9*x)"], "conditions": [{{"at": "x = 0", "hold": "u"}}],
+        "model": {{"width": 6, "blocks": 1, "centres": 4}},
+        "training": {{"points": 50, "resample_every": 0, "weighting": {{"kind": "fixed"}}, "precision": "f64",
+                     "stages": [{{"optimiser": "{}", "steps": {}, "rate": 1e-2, "warmup": 0}}]}}}})json",
+                           optimiser, steps),
+               device)
+        .result.last.loss.total;
+  };
+  CHECK(run("soap", 1000, cpu_device()) < run("adam", 1000, cpu_device()) / 5);
+  // Before the moments have full rank, rounding chooses some of the axes.
+  on_every_device([&](const Device& device) {
+    CHECK_CLOSE(Doubles{run("soap", 6, device)}, Doubles{run("soap", 6, cpu_device())}, 0.2);
   });
 }
 
@@ -115,18 +123,6 @@ TEST_CASE("Gauss-Newton says why it stopped", "[train]") {
   };
   CHECK(run("u_x = 1").stop_reason == StopReason::converged);
   CHECK(run("u = x + 1").stop_reason == StopReason::stalled);
-}
-
-TEST_CASE("The rate falls linearly over the last share of the steps", "[train]") {
-  on_every_device([](const Device& device) {
-    // Under a constant gradient, each of Adam's steps is as long as its rate.
-    const Tensor parameters(device, Precision::f64, {1, 2}),
-        gradient(device, Precision::f64, {1, 2}, Doubles{-1, -1});
-    Adam adam(parameters,
-              {.rate = 1, .second_rate = 0.1, .second_from = 1, .steps = 8, .decay = 0.5});
-    for (int step = 0; step < 8; ++step) adam.step(gradient);
-    CHECK_CLOSE(parameters.values(), (Doubles{5 + 0.75 + 0.5 + 0.25, 0.8}), 1e-7);
-  });
 }
 
 TEST_CASE("A run that diverges says so, and keeps its last finite state", "[train]") {

@@ -21,7 +21,7 @@ Loss OracleCase::loss_on(const Device& device, int spare) const {
 
 OracleCase case_for(const Prepared& prepared, int most_points) {
   const Pinn& pinn = prepared.pinn;
-  OracleCase test{pinn.model(), pinn.loss({}), {}, initial_state(pinn).parameters};
+  OracleCase test{pinn.model(), pinn.loss({}, cpu_device()), {}, initial_state(pinn).parameters};
   for (const PointSet& set : prepared.dataset.sets) {
     const Loss::Pass pass = pinn.pass(set, nullptr);
     test.sets.push_back({set.columns, set.rows(0, most_points), pass.residuals, pass.terms});

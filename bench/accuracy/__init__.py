@@ -1,0 +1,1 @@
+"""Error against seconds: whole runs of the programs, as a user starts them."""

@@ -1,0 +1,92 @@
+#include <cusolverDn.h>
+
+#include <cmath>
+
+#include "tests/emulator/internals.hpp"
+
+struct cusolverDnContext {
+  cudaStream_t stream = nullptr;
+};
+
+namespace {
+
+// The triangular factor L, of which the upper form stores the transpose. Column-major.
+template <class T>
+auto factor_in(T* a, int lda, cublasFillMode_t uplo) {
+  return [=](std::ptrdiff_t i, std::ptrdiff_t j) -> T& {
+    return uplo == CUBLAS_FILL_MODE_LOWER ? a[i + j * lda] : a[j + i * lda];
+  };
+}
+
+bool is_valid(cusolverDnHandle_t handle, int n, const double* a, int lda, const int* info) {
+  return handle->stream != nullptr && emulator::is_device_matrix(a, n, n, lda) &&
+         emulator::is_device_memory(info, sizeof(int));
+}
+
+}  // namespace
+
+cusolverStatus_t cusolverDnCreate(cusolverDnHandle_t* handle) {
+  *handle = new cusolverDnContext;
+  return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnDestroy(cusolverDnHandle_t handle) {
+  delete handle;
+  return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnSetStream(cusolverDnHandle_t handle, cudaStream_t stream) {
+  handle->stream = stream;
+  return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnDpotrf_bufferSize(cusolverDnHandle_t /*handle*/,
+                                             cublasFillMode_t /*uplo*/, int n, double* /*a*/,
+                                             int /*lda*/, int* lwork) {
+  *lwork = n;
+  return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnDpotrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
+                                  double* a, int lda, double* workspace, int lwork, int* info) {
+  if (!is_valid(handle, n, a, lda, info) || lwork < n ||
+      !emulator::is_device_memory(workspace, lwork * sizeof(double))) {
+    return CUSOLVER_STATUS_INVALID_VALUE;
+  }
+  emulator::submit([=] {
+    const emulator::DeviceAccess access;
+    const auto l = factor_in(a, lda, uplo);
+    *info = 0;
+    for (int j = 0; j < n && *info == 0; ++j) {
+      for (int k = 0; k < j; ++k) {
+        for (int i = j; i < n; ++i) l(i, j) -= l(i, k) * l(j, k);
+      }
+      const double pivot = std::sqrt(l(j, j));
+      if (!(pivot > 0)) *info = j + 1;
+      for (int i = j; i < n; ++i) l(i, j) /= pivot;
+    }
+    return cudaSuccess;
+  });
+  return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnDpotrs(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, int nrhs,
+                                  const double* a, int lda, double* b, int ldb, int* info) {
+  if (!is_valid(handle, n, a, lda, info) || nrhs != 1 || !emulator::is_device_matrix(b, n, 1, ldb))
+    return CUSOLVER_STATUS_INVALID_VALUE;
+  emulator::submit([=] {
+    const emulator::DeviceAccess access;
+    const auto l = factor_in(a, lda, uplo);
+    *info = 0;
+    for (int i = 0; i < n; ++i) {
+      for (int k = 0; k < i; ++k) b[i] -= l(i, k) * b[k];
+      b[i] /= l(i, i);
+    }
+    for (int i = n - 1; i >= 0; --i) {
+      for (int k = i + 1; k < n; ++k) b[i] -= l(k, i) * b[k];
+      b[i] /= l(i, i);
+    }
+    return cudaSuccess;
+  });
+  return CUSOLVER_STATUS_SUCCESS;
+}
