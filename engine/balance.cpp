@@ -5,6 +5,10 @@
 namespace locres {
 namespace {
 
+// A term that counts for little lets the network grow rough, which raises its trace, and would
+// lower its weight without end.
+constexpr double kLeastWeight = 3e-3;
+
 // For random signs z on a term's entries, the mean of ‖Jᵀ z‖² is its share (Hutchinson, 1989).
 double trace_of(int term, Residuals& residuals, Random& random) {
   constexpr int probes = 4;
@@ -31,7 +35,9 @@ Vector balanced_weights(Residuals& residuals, Vector weights, const Vector& shar
     const double factor = std::pow(largest / traces[i], way);
     if (std::isfinite(factor)) weights[i] *= factor;
   }
-  return scaled(weights, 1 / std::ranges::max(weights));
+  const double heaviest = std::ranges::max(weights);
+  for (double& weight : weights) weight = std::max(weight / heaviest, kLeastWeight);
+  return weights;
 }
 
 }  // namespace locres

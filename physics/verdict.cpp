@@ -12,6 +12,8 @@ namespace {
 constexpr int kFreshPoints = 5000, kUnseenRound = -1;
 constexpr double kGoodResidual = 1e-4, kGoodShareOfNoise = 0.1;
 
+constexpr double kSpike = 0.1;
+
 // Observations may be missed by any amount that is noise, but by little else.
 constexpr double kGoodMisfit = 1e-2, kLittleNoise = 0.25;
 
@@ -28,6 +30,20 @@ std::string name_of(const PointSet& set, int residual) {
   const bool is_equation = set.terms[residual] == "residual";
   return is_equation ? fmt::format("equation {} {}", residual + 1, set.label)
                      : "the condition " + set.label;
+}
+
+// A network can meet its initial conditions by a spike too thin for any fresh point to hit, and
+// then follow another solution. The equations at the first time itself show that.
+double residual_at_the_start(const Solution& solution, const Dataset& dataset) {
+  const Problem& problem = solution.problem();
+  const auto start = std::ranges::find_if(problem.conditions, &Condition::is_initial);
+  if (start == problem.conditions.end() || !problem.equations.front().in.empty()) return 0;
+  const PointSet inside = without_weights({dataset.sets.front()}).front();
+  const std::vector<Site> sites = start->place.survey();
+  const Vector r =
+      Predictor(solution.pinn(), inside.residuals, problem.interior, solution.parameters())(
+          sites.size(), [&](std::size_t i) { return sites[i].point; });
+  return std::sqrt(squared_norm(r) / std::ssize(r));
 }
 
 }  // namespace
@@ -57,6 +73,11 @@ Verdict judge(const Solution& solution, const Dataset& dataset) {
       good = std::max(good, kGoodShareOfNoise * size);
     }
   }
+
+  // An equation may be singular there.
+  const double at_the_start = residual_at_the_start(solution, dataset);
+  if (std::isfinite(at_the_start) && at_the_start > kSpike && law.size <= good)
+    law = {at_the_start, "an equation at the first time"};
 
   const char* unit = pinn.problem().scales_equations ? " of their typical size" : ", unscaled";
   if (!(law.size <= good)) {

@@ -120,6 +120,17 @@ NetworkSettings read_model(const Setting& setting, NetworkSettings model, double
   return model;
 }
 
+// For Gauss-Newton, depth gives more for each parameter than width. Narrow Gaussians resolve waves,
+// but their high derivatives are so large that mere ripples could satisfy an equation.
+NetworkSettings narrow_network(const Problem& problem) {
+  int order = 0;
+  for (const EquationSet& set : problem.equations) {
+    for (const Expression& residual : set.residuals) order = std::max(order, residual->order);
+  }
+  return order > 2 ? NetworkSettings{.width = 8, .blocks = 6, .centres = 8}
+                   : NetworkSettings{.width = 8, .blocks = 5, .centres = 16};
+}
+
 TrainingContext context_of(const Problem& problem, bool is_width_stated) {
   Parameters one_network;
   paper_architecture(problem.model)(one_network, problem.domain.dimensions(), 1);
@@ -184,7 +195,7 @@ Problem read_problem(Json& document, const Path& file, const WeightsFile* stored
   read_scaling(root["scaling"], problem);
   const bool is_width_stated = root["model"]["width"].exists();
   problem.model = allows_gauss_newton(root["training"])
-                      ? read_model(root["model"], {.width = 8, .blocks = 5, .centres = 16}, 1.5)
+                      ? read_model(root["model"], narrow_network(problem), 1.5)
                       : read_model(root["model"], {}, 4);
   problem.training = read_training(root["training"], context_of(problem, is_width_stated));
   require_all_used(root, problem);
