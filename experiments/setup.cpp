@@ -76,7 +76,7 @@ Problem configure(ProblemFile& file, const TrainFlags& flags) {
   }
   // These come first, because the defaults depend on them.
   if (flags.seed) set_key(document, "training.seed", *flags.seed);
-  if (flags.seconds) set_key(document, "training.seconds", *flags.seconds);
+  if (flags.seconds && !flags.steps) set_key(document, "training.seconds", *flags.seconds);
   if (!flags.model.empty()) set_key(document, "model.kind", flags.model);
   if (!flags.precision.empty()) set_key(document, "training.precision", flags.precision);
   for (const std::string& assignment : flags.sets) {
@@ -96,6 +96,7 @@ Problem configure(ProblemFile& file, const TrainFlags& flags) {
   for (Json& stage : stages) {
     if (!flags.precision.empty()) stage.erase("precision");
   }
+  if (flags.seconds) set_key(document, "training.seconds", *flags.seconds);
   return read_problem(document, file.path);
 }
 

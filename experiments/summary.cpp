@@ -12,7 +12,7 @@ namespace {
 // By StopReason: its name, and what it means.
 constexpr std::array<std::pair<const char*, const char*>, 6> kStopReasons{
     {{"finished", "the steps, operations or seconds ran out"},
-     {"converged", "the loss is under the tolerance"},
+     {"converged", "the loss has come down to the tolerance"},
      {"noise", "what is left of the loss is the noise in the observations"},
      {"stalled", "the loss has stopped falling"},
      {"interrupted", "interrupted"},
@@ -55,10 +55,13 @@ Json summarise(const Solution& solution, const Dataset& dataset, const TrainingS
     if (variable.kind != Variable::field)
       unknowns[variable.name] = describe_unknown(variable, solution);
   }
-  const std::vector<Quantity> numbers = solution.problem().of_kind(Variable::unknown_number);
-  for (int i = 0; const double error : unknown_errors(solution, dataset, state))
-    unknowns[numbers[i++].name]["standard_error"] = error;
   const Verdict verdict = judge(solution, dataset);
+  const bool is_a_fit = verdict.do_laws_hold && result.stop_reason < StopReason::interrupted;
+  const std::vector<Quantity> numbers = solution.problem().of_kind(Variable::unknown_number);
+  for (int i = 0;
+       const double error : is_a_fit ? unknown_errors(solution, dataset, state) : Vector{})
+    unknowns[numbers[i++].name]["standard_error"] = error;
+
   for (int i = 0; const std::string& term : solution.pinn().terms())
     terms[term] = last.loss.terms[i++];
   const Tensor& parameters = solution.parameters();
@@ -72,7 +75,7 @@ Json summarise(const Solution& solution, const Dataset& dataset, const TrainingS
           {"converged", verdict.has_converged},
           {"verdict", verdict.words},
           {"width", state.width},
-          {"parameters", last.parameters},
+          {"parameters", parameters.shape().columns},
           {"steps", last.step},
           {"seconds", result.seconds},
           {"ms_per_step", 1000 * result.seconds / std::max(result.steps_run, 1)},

@@ -41,10 +41,10 @@ Json as_planned(Json problem, const TrainingSettings& plan) {
   training.erase("seconds");
   for (std::size_t i = 0; const Stage& stage : plan.stages) {
     training["stages"][i]["steps"] = stage.steps;
-    if (stage.has_schedule()) training["stages"][i]["planned_steps"] = stage.planned();
+    training["stages"][i]["planned_steps"] = stage.planned();
     ++i;
   }
-  if (training.contains("growth")) training["growth"]["width"] = std::max(plan.growth.width, 1);
+  if (training.contains("growth")) training["growth"]["width"] = plan.growth.width;
   return problem;
 }
 

@@ -11,6 +11,8 @@ namespace locres {
 namespace {
 
 constexpr int kPointsToLog = 4096;
+constexpr int kFewestSteps =
+    150;  // that Gauss-Newton gets, however many observations make them dear
 
 // The equations' share starts small, so that conditions and data first lead the network and the
 // unknowns into the right valley. Later it is the largest. The equations are also what keeps noise
@@ -103,7 +105,7 @@ void StageRun::redraw() {
 }
 
 void StageRun::refine() {
-  if (!refinement_.is_due(step()) || step() >= training_.steps()) return;
+  if (!refinement_.is_due(step())) return;
   parameters_.device()->wait();
   refinement_seconds_ += seconds_of([&] {
     for (std::size_t i = 0; Refinement& each : refinements_) each.refine(step(), *points_[i++]);
@@ -122,15 +124,20 @@ void StageRun::balance() {
 
 // It draws the points that are due, on the way.
 void StageRun::look() {
-  const LossValue trained = evaluate();
+  Watch::Look seen{evaluate(), {}, step_operations(), std::vector<bool>(pinn_.terms().size())};
   redraw();
+  seen.fresh = evaluate();
+  for (const PointSet& set : sets_) {
+    if (set.is_sampled && set.count > 0)
+      seen.is_sampled[pinn_.term_index(set.terms.front())] = true;
+  }
   const Vector densities = state_.densities;
-  watched_ending_ = watch_.look({trained, evaluate(), step_operations()});
+  watched_ending_ = watch_.look(seen);
   is_outgrown_ = state_.densities != densities || state_.width != pinn_.problem().model.width;
 }
 
 void StageRun::advance() {
-  if (step() == 0) refine();
+  refine();
   if (stage_.optimiser == Stage::gauss_newton && taken() % Watch::kEvery == 0)
     state_.stage.noise = noise_shares(*unweighted_, sets_, pinn_.problem().domain);
   const bool is_balanced = training_.weighting.kind == WeightingSettings::balanced;
@@ -144,7 +151,6 @@ void StageRun::advance() {
   is_outgrown_ = stage_.window_at(taken()) != window;
   const bool is_watched = stage_.optimiser == Stage::gauss_newton && window == 1;
   is_watched&& step() % Watch::kEvery == 0 ? look() : redraw();
-  refine();
   const bool has_fixed_points =
       std::ranges::none_of(sets_, &PointSet::redraw_every) && refinement_.add == 0;
   if (is_stuck_ && has_fixed_points && window == 1 && !watched_ending_)
@@ -153,7 +159,8 @@ void StageRun::advance() {
 
 std::optional<StopReason> StageRun::ending() const {
   if (watched_ending_) return watched_ending_;
-  const bool is_spent = taken() >= stage_.steps || state_.stage.operations >= stage_.operations ||
+  const bool is_spent = taken() >= stage_.steps ||
+                        (state_.stage.operations >= stage_.operations && taken() >= kFewestSteps) ||
                         budget_.seconds_left() <= 0;
   return is_spent ? std::optional(StopReason::finished) : std::nullopt;
 }

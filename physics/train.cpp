@@ -1,5 +1,7 @@
 #include "physics/train.hpp"
 
+#include <ranges>
+
 #include "physics/stage_run.hpp"
 
 namespace locres {
@@ -20,6 +22,10 @@ class Trainer {
     for (;; state_.stage = {state_.stage.index + 1, state_.step}) {
       result_.stop_reason = run_stage();
       if (is_over(result_.stop_reason)) break;
+    }
+    if (result_.plan.seconds > 0) {
+      for (Stage& later : result_.plan.stages | std::views::drop(state_.stage.index + 1))
+        later.steps = 0;
     }
     result_.seconds = clock_.seconds();
     return std::move(result_);
@@ -72,11 +78,13 @@ class Trainer {
   std::optional<StopReason> advance(StageRun& run) {
     for (;; ++result_.steps_run) {
       std::optional<StopReason> ending = run.ending();
-      if (!ending && run.is_outgrown()) return state_ = run.state(), std::nullopt;
-      if (!ending && observer_.should_stop(run.step())) ending = StopReason::interrupted;
-      const bool is_due = ending || !logged_ || run.step() % result_.plan.log_every == 0;
+      const bool is_outgrown = !ending && run.is_outgrown();
+      if (!ending && !is_outgrown && observer_.should_stop(run.step()))
+        ending = StopReason::interrupted;
+      const bool is_due =
+          ending || is_outgrown || !logged_ || run.step() % result_.plan.log_every == 0;
       if (is_due && !log(run, ending && is_over(*ending))) return StopReason::diverged;
-      if (ending) return ending;
+      if (ending || is_outgrown) return ending;
       run.advance();
     }
   }

@@ -9,13 +9,14 @@ struct Verdict {
   // The root mean square of the worst equation or condition, on points that training never saw. It
   // is a share of that one's typical size, unless the problem turns scaling off.
   double fresh_residual = 0;
-  bool has_converged = false;
+  bool do_laws_hold = false;
+  bool has_converged = false;  // the observations are met too
   std::string words;
 };
 
 Verdict judge(const Solution& solution, const Dataset& dataset);
 
-// Of each unknown number, after Gauss-Newton on observations; otherwise there are none.
+// Of each unknown number, after Gauss-Newton on enough observations; otherwise there are none.
 Vector unknown_errors(const Solution& solution, const Dataset& dataset, const TrainingState& state);
 
 }  // namespace locres

@@ -54,11 +54,11 @@ std::optional<StopReason> Watch::look(const Look& look) {
 }
 
 bool Watch::add_points(const Look& look) {
-  const auto& [trained, fresh, step_operations] = look;
+  const auto& [trained, fresh, step_operations, is_sampled] = look;
   const Vector before = state_.densities;
   for (std::size_t i = 0; double& density : state_.densities) {
     const bool matters = fresh.terms[i] * fresh.weights[i] > 0.2 * dot(fresh.terms, fresh.weights);
-    if (matters && fresh.terms[i] > kOverfitted * trained.terms[i])
+    if (is_sampled[i] && matters && fresh.terms[i] > kOverfitted * trained.terms[i])
       density = std::min(density * kMorePoints, training_.growth.points);
     ++i;
   }
@@ -73,7 +73,9 @@ bool Watch::widen(double step_operations) {
   const double ratio = parameters / pinn_.model().parameters.size();
   const double needed = kStepsToPayOff * step_operations * std::pow(ratio, 3);
   StageState& memory = state_.stage;
-  if (parameters > kMostForGaussNewton || memory.operations + needed > stage().operations ||
+  const int steps_left = memory.first_step + stage().planned() - state_.step;
+  if (parameters > kMostForGaussNewton || steps_left < kStepsToPayOff ||
+      memory.operations + needed > training_.growth.operations ||
       !budget_.allows(needed, memory.operations)) {
     return false;
   }

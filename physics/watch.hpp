@@ -26,6 +26,7 @@ class Watch {
   struct Look {
     LossValue trained, fresh;
     double step_operations = 0;
+    std::vector<bool> is_sampled;  // of each term: whether it can have more points
   };
 
   // It sets the width and the densities in `state`.

@@ -66,6 +66,10 @@ Rehearsal rehearse(Command command) {
 
 // Refinement keeps its place in the run. Else a short run might end before it began.
 void shorten(Json& settings, const TrainingSettings& training, double share) {
+  if (training.seconds > 0 || training.stages.back().operations < kMaxWeight) {
+    throw InputError(
+        "--share needs a run of a set number of steps, but this one decides its own length");
+  }
   const auto shortened = [&](int steps) { return std::lround(share * steps); };
   set_last(settings, "--steps", std::max(shortened(training.steps()), 1L));
   const RefinementSettings& refinement = training.refinement;

@@ -139,6 +139,10 @@ TrainingContext context_of(const Problem& problem, bool is_width_stated) {
           .is_collocated = std::ranges::any_of(problem.data, &Data::collocate),
           .has_time = std::ranges::any_of(std::views::iota(0, problem.domain.dimensions()),
                                           std::bind_front(&Box::is_time, problem.domain)),
+          .is_initial_value_ode = problem.domain.dimensions() == 1 && problem.data.empty() &&
+                                  problem.variables.back().kind == Variable::field &&
+                                  !problem.conditions.empty() &&
+                                  std::ranges::all_of(problem.conditions, &Condition::is_initial),
           .width = problem.model.width,
           .may_widen = !is_width_stated,
           .parameters = one_network.size()};

@@ -45,19 +45,20 @@ void read_schedule(const Setting& setting, Precision usual, Stage& stage) {
 }
 
 // The last stage of a run with a limit of seconds is open-ended: it goes on while they last.
-Stage read_stage(const Setting& setting, Precision usual, bool is_open_ended) {
+Stage read_stage(const Setting& setting, Precision usual, bool is_open_ended, bool marches) {
   Stage stage{.precision = Precision::f64};
   stage.optimiser =
       read_choice(setting["optimiser"], Stage::adam, {Stage::kNames.begin(), Stage::kNames.end()});
-  std::vector<std::string> keys{"optimiser", "steps", "windows", "window_steps"};
+  std::vector<std::string> keys{"optimiser", "steps", "windows", "window_steps", "planned_steps"};
   if (stage.has_schedule()) {
-    keys.insert(keys.end(), {"rate", "decay", "warmup", "planned_steps", "precision"});
+    keys.insert(keys.end(), {"rate", "decay", "warmup", "precision"});
     read_schedule(setting, usual, stage);
   }
   if (stage.optimiser == Stage::gauss_newton) {
     keys.insert(keys.end(), {"tolerance", "operations"});
     stage.steps = 2000;
 
+    stage.windows = marches ? 10 : 1;
     stage.window_steps = 20;
     stage.operations = is_open_ended || setting["steps"].exists() ? kMaxWeight : kUsualOperations;
     setting["tolerance"].read(stage.tolerance, 0, kMaxWeight);
@@ -83,8 +84,10 @@ std::vector<Stage> read_stages(const Setting& training, const TrainingContext& c
   if (items.empty()) list.fail("the list is empty");
   std::vector<Stage> stages;
   for (int steps = 0; const Setting& item : items) {
-    stages.push_back(
-        read_stage(item, precision, training["seconds"].exists() && &item == &items.back()));
+    // Time windows save many nonlinear ODEs, whose steps are cheap. They slow most PDEs down.
+    const bool marches = context.is_initial_value_ode && stages.empty();
+    stages.push_back(read_stage(item, precision,
+                                training["seconds"].exists() && &item == &items.back(), marches));
     if ((steps += stages.back().steps) > kMaxSteps)
       item.fail(fmt::format("this makes over {} steps", kMaxSteps));
     if (stages.back().windows > 1 && !context.has_time)
@@ -108,10 +111,19 @@ WeightingSettings read_weighting(const Setting& setting, WeightingSettings::Kind
 }
 
 // What the problem states does not grow, unless it says so.
-GrowthSettings read_growth(const Setting& training, const TrainingContext& context) {
+GrowthSettings read_growth(const Setting& training, const TrainingContext& context,
+                           const std::vector<Stage>& stages) {
+  const auto stage = std::ranges::find(stages, Stage::gauss_newton, &Stage::optimiser);
+  if (stage == stages.end()) {
+    if (training["growth"].exists()) training["growth"].fail("only Gauss-Newton grows");
+    return {};
+  }
   GrowthSettings growth{context.may_widen ? 64 : context.width,
                         training["points"].exists() ? 1.0 : 30.0};
-  training["growth"].allow({"width", "points"});
+  const bool is_bounded = stage->operations < kMaxWeight || training["seconds"].exists();
+  growth.operations = is_bounded ? stage->operations : kUsualOperations;
+  training["growth"].allow({"width", "points", "operations"});
+  training["growth"]["operations"].read(growth.operations, 1, kMaxWeight);
   training["growth"]["width"].read(growth.width, 1, 1024);
   training["growth"]["points"].read(growth.points, 1, 100);
   return growth;
@@ -191,8 +203,8 @@ TrainingSettings read_training(const Setting& setting, const TrainingContext& co
   if (last == Stage::gauss_newton) {
     training.points = std::array{150, 400, 600}.at(std::min(context.dimensions, 3) - 1);
     training.log_every = 10;
-    training.growth = read_growth(setting, context);
   }
+  training.growth = read_growth(setting, context, training.stages);
   setting["points"].read(training.points, context.is_collocated ? 0 : 1, kMaxPoints);
   if (last == Stage::gauss_newton) follow_the_error(setting["refinement"], training.points);
   training.sampler = read_choice(setting["sampler"], Sampler::sobol, {"uniform", "latin", "sobol"});
@@ -201,6 +213,11 @@ TrainingSettings read_training(const Setting& setting, const TrainingContext& co
   training.weighting = read_weighting(
       setting["weighting"], is_strong ? WeightingSettings::balanced : WeightingSettings::paper);
   training.refinement = read_refinement(setting["refinement"]);
+  if (training.seconds > 0 && !training.refinement.is_proportional && training.refinement.add > 0 &&
+      training.refinement.end == kMaxSteps) {
+    setting["refinement"].fail(
+        "with a limit of seconds, give it an `end`, or its points could grow without bound");
+  }
   if (training.points + training.refinement.total(training.steps()) > kMaxPoints) {
     setting["refinement"].fail(fmt::format("this would make over {} points", kMaxPoints));
   }

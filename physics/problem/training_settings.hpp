@@ -55,7 +55,8 @@ struct WeightingSettings {
 // How far Gauss-Newton may go beyond the sizes that are stated.
 struct GrowthSettings {
   int width = 0;
-  double points = 1;  // as a multiple
+  double points = 1;      // as a multiple
+  double operations = 0;  // within which a stage must get the benefit of a wider network
 };
 
 // At each multiple of `every` from `start` to `end`, choose `add` of `candidates` points.
@@ -103,6 +104,7 @@ struct TrainingContext {
   int equations = 0;
   bool is_collocated = false;  // observations serve as residual points, so there need be no others
   bool has_time = false;
+  bool is_initial_value_ode = false;  // with no data and no unknowns
 
   int width = 0;
   bool may_widen = false;  // the width is not stated

@@ -36,9 +36,11 @@ class Defaults(ProgramTest):
             reference={"exact": {"u": "1/(1 + 999*exp(-t))"}},
             scaling={"of": {"u": {"spread": 1}}},
         )
-        self.call("locres train logistic.json --out windows --set training.stages.0.windows=10")
+        self.call("locres train logistic.json --out windows ")
         self.assertLess(self.summary("windows")["errors"]["u"], 1e-5)
-        self.call("locres train logistic.json --out whole --steps 100")
+        self.call(
+            "locres train logistic.json --out whole --steps 100 --set training.stages.0.windows=1"
+        )
         self.assertGreater(self.summary("whole")["errors"]["u"], 0.5)
 
     def test_units_change_nothing(self):
@@ -73,6 +75,26 @@ class Defaults(ProgramTest):
         self.save("line", domain={"t": [0, 1]}, equations=[straight], data=[{"file": "bent.csv"}])
         out, _ = self.call("locres train line.json --out line --steps 40")
         self.assertIn("does not look like noise", out)
+
+    def test_a_few_missed_observations_do_not_pass_for_noise(self):
+        (self.folder / "zigzag.csv").write_text("t,u\n0,0\n0.3,1\n0.6,-1\n1,1\n")
+        self.save("line", domain={"t": [0, 1]}, equations=["u_tt"], data=[{"file": "zigzag.csv"}])
+        self.call("locres train line.json --out line --steps 60")
+        self.assertFalse(self.summary("line")["converged"])
+
+    def test_divergence_in_a_time_window_keeps_finite_weights(self):
+        stage = {"steps": 5000, "rate": 0.05, "windows": 1000, "window_steps": 1}
+        self.save(
+            "root",
+            domain={"t": [0, 1]},
+            equations=["sqrt(u + 2) = -1"],
+            scaling={"variables": False},
+            model={"width": 4},
+            training={"points": 50, "log_every": 5000, "stages": [stage]},
+        )
+        self.call("locres train root.json --out root", status=1)
+        values = [float(row["u"]) for row in rows(self.text("root/prediction.csv"))]
+        self.assertTrue(values and all(map(math.isfinite, values)))
 
     def test_a_grown_run_predicts_and_repeats(self):
         self.save(
