@@ -1,5 +1,3 @@
-
-
 #include "engine/device.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/process.hpp"

@@ -11,8 +11,9 @@ namespace locres {
 namespace {
 
 constexpr int kPointsToLog = 4096;
-constexpr int kFewestSteps =
-    150;  // that Gauss-Newton gets, however many observations make them dear
+
+// Gauss-Newton gets these steps, however dear many observations make them.
+constexpr int kFewestSteps = 150;
 
 // The equations' share starts small, so that conditions and data first lead the network and the
 // unknowns into the right valley. Later it is the largest. The equations are also what keeps noise
@@ -150,7 +151,11 @@ void StageRun::advance() {
 
   is_outgrown_ = stage_.window_at(taken()) != window;
   const bool is_watched = stage_.optimiser == Stage::gauss_newton && window == 1;
-  is_watched&& step() % Watch::kEvery == 0 ? look() : redraw();
+  if (is_watched && step() % Watch::kEvery == 0) {
+    look();
+  } else {
+    redraw();
+  }
   const bool has_fixed_points =
       std::ranges::none_of(sets_, &PointSet::redraw_every) && refinement_.add == 0;
   if (is_stuck_ && has_fixed_points && window == 1 && !watched_ending_)

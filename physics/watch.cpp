@@ -8,6 +8,10 @@ namespace {
 // A term is over-fitted if it is this many times larger on fresh points.
 constexpr double kOverfitted = 3, kMorePoints = 1.25;
 
+// What is left of the loss after three looks if it is slow, after five if it has stopped, and after
+// three if it is at the noise.
+constexpr double kSlow = 0.5, kStopped = 0.9, kSettled = 0.95;
+
 // Within this factor of the tolerance, slow progress is not worth waiting for.
 constexpr double kNearlyThere = 30;
 
@@ -41,11 +45,12 @@ std::optional<StopReason> Watch::look(const Look& look) {
   if (losses.back() < stage().tolerance) return StopReason::converged;
 
   const bool is_mostly_noise = noise_share(look.fresh, state_.stage.noise) > 0.6;
-  if (is_mostly_noise && fall_over(losses, 3) > 0.95) return StopReason::noise;
+  if (is_mostly_noise && fall_over(losses, 3) > kSettled) return StopReason::noise;
   if (add_points(look) || is_mostly_noise) return {};
 
-  const bool has_stopped = fall_over(losses, std::max<std::size_t>(5, losses.size() / 4)) > 0.9;
-  const bool is_slow = has_stopped || fall_over(losses, 3) > 0.5;
+  const bool has_stopped =
+      fall_over(losses, std::max<std::size_t>(5, losses.size() / 4)) > kStopped;
+  const bool is_slow = has_stopped || fall_over(losses, 3) > kSlow;
   if (is_slow && losses.back() < kNearlyThere * stage().tolerance) return StopReason::converged;
   const bool has_growth_helped =
       is_slow && typical(std::span(losses).last(3)) < 0.3 * state_.stage.loss_before_growth;

@@ -11,11 +11,10 @@ from statistics import median
 from tabulate import tabulate
 
 from bench.accuracy.allen_cahn import resolved_errors
-from bench.accuracy.cases import CASES, HERE
+from bench.accuracy.cases import BUILD, CASES
 from bench.accuracy.chart import draw
 from bench.accuracy.runs import Run, columns_of, read_run, train
 
-BUILD = HERE.parents[1] / "build"
 WITH_PEER = ("paper/ekdv", "public/burgers_by_default", "tuning/poisson")
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 GALLERY = HERE.parents[1] / "experiments/gallery"
+BUILD = HERE.parents[1] / "build"
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,8 @@ from pathlib import Path
 import numpy as np
 from tabulate import tabulate
 
-from bench.accuracy.cases import HERE, Case
+from bench.accuracy.cases import BUILD, HERE, Case
 from bench.accuracy.runs import train
-
-BUILD = HERE.parents[1] / "build"
 
 
 def with_noisy_gauge(problem: str, points: int) -> tuple[str, ...]:

@@ -8,9 +8,9 @@
 namespace locres {
 namespace {
 
-// A cycle of the short run has a step of each kind. The one after a log reuses the log's gradient.
+// A cycle of the short run has a step of each kind.
 constexpr int kRefineEvery = 4, kLogEvery = 6, kCycle = 12, kCycles = 7;
-enum Phase : std::uint8_t { plain = 1, refining = 4, logging = 5, after_log = 6 };
+enum Phase : std::uint8_t { plain = 1, refining = 4, logging = 6 };
 
 // When each step began, and when the run ended.
 std::vector<double> short_run(Problem problem, const Device& device) {
@@ -57,7 +57,7 @@ Json overheads(Problem problem, const Device& device) {
   for (int i = 0; i < steps; ++i) refinements += training.refinement.is_due(i) ? 1 : 0;
   return {{"steps", steps * step},
           {"refinement", refinements * (median_of(refining) - step)},
-          {"logging", logs * (median_of(logging) + median_of(after_log) - 2 * step)},
+          {"logging", logs * (median_of(logging) - step)},
           {"final scoring", times.back() - times[times.size() - 2] - step}};
 }
 
