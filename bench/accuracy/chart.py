@@ -20,7 +20,9 @@ def draw(results: dict[str, list[Run]], folder: Path) -> None:
         if (peer := folder / name / "deepxde.csv").exists():
             panel.loglog(*columns_of(peer).values(), color="C3", linewidth=1)
         panel.set_title(name, fontsize=9)
-        panel.set(xlim=(0.1, 1000), ylim=(1e-9, 2))
+        panel.set(xlim=(0.1, 1000), ylim=(1e-9, 30))
+        panel.set_xticks([1, 10, 100], ["1", "10", "100"])
+        panel.tick_params(labelbottom=True, labelsize=8)
         panel.grid(alpha=0.3)
     for panel in panels[len(results) :]:
         panel.set_axis_off()

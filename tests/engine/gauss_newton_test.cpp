@@ -73,9 +73,9 @@ TEST_CASE("The normal equations agree with the tape, in either space", "[gauss_n
 }
 
 TEST_CASE("Balanced weights give each term its share of the Jacobian", "[gauss_newton]") {
-  // Each term's Jacobian is one number: 1000, and 2.
+  // Each term's Jacobian is one number: 10, and 2.
   const OracleCase test = case_for(Prepared(R"json({
-      "domain": {"x": [0, 1]}, "fields": ["u"], "unknowns": {"a": {}}, "equations": ["1000*a + 1e-30*u"],
+      "domain": {"x": [0, 1]}, "fields": ["u"], "unknowns": {"a": {}}, "equations": ["10*a + 1e-30*u"],
       "conditions": [{"at": "x = 0", "hold": "2*a"}], "scaling": {"variables": false, "equations": false},
       "model": {"kind": "pinn", "width": 1, "layers": 1}, "training": {"points": 1}})json"));
   on_every_kind_of_device([&](const Device& device) {
@@ -85,7 +85,7 @@ TEST_CASE("Balanced weights give each term its share of the Jacobian", "[gauss_n
         Doubles{balanced_weights(residuals, {test.parameters.end() - 2, test.parameters.end()},
                                  {3, 1}, 1, {0, ""})
                     .at(0)},
-        Doubles{3 * 4e-6}, 1e-9);
+        Doubles{3 * 0.04}, 1e-9);
   });
 }
 
