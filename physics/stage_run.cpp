@@ -56,7 +56,8 @@ StageRun::StageRun(const Pinn& pinn, const TrainingSettings& training, const Dat
   }
   if (training.weighting.kind == WeightingSettings::balanced ||
       stage_.optimiser == Stage::gauss_newton) {
-    unweighted_.emplace(pinn_.model(), pinn_.loss(without_weights(sets_), points_), parameters_);
+    unweighted_ = std::make_unique<Residuals>(
+        pinn_.model(), pinn_.loss(without_weights(sets_), points_), parameters_);
   }
   if (dataset.reference.count() > 0) scorer_.emplace(pinn_, dataset.reference, parameters_);
 }

@@ -50,7 +50,7 @@ class StageRun {
   FusedLoss loss_;
   std::unique_ptr<Optimiser> optimiser_;
   std::deque<Refinement> refinements_;
-  std::optional<Residuals> unweighted_;  // for balancing, and for finding noise
+  std::unique_ptr<Residuals> unweighted_;  // for balancing, and for finding noise
   std::optional<Scorer> scorer_;
   Watch watch_;
   std::optional<StopReason> watched_ending_;

@@ -16,7 +16,7 @@ import torch
 
 from bench.accuracy.runs import Array, columns_of
 
-ADAM_STEPS = 5000
+ADAM_STEPS = 3000
 
 
 def derivative(u: Any, points: Any, *axes: int) -> Any:

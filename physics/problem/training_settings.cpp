@@ -88,8 +88,8 @@ std::vector<Stage> read_stages(const Setting& training, const TrainingContext& c
     const bool marches = context.is_initial_value_ode && stages.empty();
     stages.push_back(read_stage(item, precision,
                                 training["seconds"].exists() && &item == &items.back(), marches));
-    if ((steps += stages.back().steps) > kMaxSteps)
-      item.fail(fmt::format("this makes over {} steps", kMaxSteps));
+    steps += stages.back().steps;
+    if (steps > kMaxSteps) item.fail(fmt::format("this makes over {} steps", kMaxSteps));
     if (stages.back().windows > 1 && !context.has_time)
       item["windows"].fail("there is no coordinate t");
   }
