@@ -43,7 +43,7 @@ def main() -> None:
     parser.add_argument("--filter", default="", help="the cases to run, by regular expression")
     parser.add_argument("--data", type=Path, help="the public data; without it, fewer cases run")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--peer-seconds", type=float, default=60, help="DeepXDE's; 0 for none")
+    parser.add_argument("--peer-seconds", type=float, default=80, help="DeepXDE's; 0 for none")
     parser.add_argument("--programs", type=Path, default=BUILD / "bin")
     parser.add_argument("--out", type=Path, default=BUILD / "accuracy")
     flags = parser.parse_args()

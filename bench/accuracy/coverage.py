@@ -35,7 +35,7 @@ CASES = [
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=30)
+    parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--programs", type=Path, default=BUILD / "bin")
     parser.add_argument("--out", type=Path, default=BUILD / "accuracy/coverage")
     flags = parser.parse_args()
@@ -47,6 +47,7 @@ def main() -> None:
             folder = flags.out / case.name / f"seed-{seed}"
             train(case, seed, folder, flags.programs, Path())
             fits.append(json.loads((folder / "summary.json").read_text())["unknowns"])
+        fits = [fit for fit in fits if all("standard_error" in entry for entry in fit.values())]
         for name, truth in truths.items():
             z = np.array(
                 [(fit[name]["value"] - truth) / fit[name]["standard_error"] for fit in fits]

@@ -16,7 +16,7 @@ import torch
 
 from bench.accuracy.runs import Array, columns_of
 
-ADAM_STEPS = 3000
+ADAM_SHARE = 0.25  # of the time
 
 
 def derivative(u: Any, points: Any, *axes: int) -> Any:
@@ -88,8 +88,8 @@ def main(case: str, run: Path, seconds: float) -> None:
         )
 
     model.compile("adam", lr=2e-3, verbose=0)
-    for _ in range(ADAM_STEPS // 500):
-        train(500)
+    while curve[-1][0] < ADAM_SHARE * seconds:
+        train(250)
     # Its tolerances would end L-BFGS early. Each call takes 1,000 more steps.
     dde.optimizers.set_LBFGS_options(ftol=0, gtol=0, maxiter=1000)
     model.compile("L-BFGS", verbose=0)
