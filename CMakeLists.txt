@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(locres VERSION 0.1.0 LANGUAGES CXX)
 
 option(LOCRES_CUDA "Build the CUDA back end, if nvcc is found" ON)
+option(LOCRES_WIDE_SIMD "Build the inner loops for AVX2 and AVX-512 too" ON)
 option(LOCRES_TESTS "Build the tests and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
@@ -30,8 +31,12 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(OpenMP_gomp_LIBRARY -l:libgomp.a) # kernels/cpu/resources.cpp says why
+endif()
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(ZLIB REQUIRED)
 
 if(LOCRES_CUDA)
   include(CheckLanguage)
@@ -54,6 +59,10 @@ endif()
 
 # Each folder depends only on those before it.
 add_subdirectory(kernels)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON) # most of the time goes on the same headers
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+endif()
 add_compile_options($<$<CONFIG:Release>:-O1>) # the hot loops are in kernels/; this builds sooner
 add_subdirectory(engine)
 add_subdirectory(model)

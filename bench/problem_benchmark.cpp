@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "bench/temporary_folder.hpp"
 #include "bench/training_step.hpp"
 #include "engine/stopwatch.hpp"
+#include "engine/temporary_folder.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/csv_text.hpp"
 

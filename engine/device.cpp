@@ -13,7 +13,7 @@ namespace {
 // never unloaded: tensors hold its deleters.
 Device open_cuda() {
   if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) {
-    throw std::runtime_error("no NVIDIA driver is installed");
+    throw std::runtime_error("no NVIDIA driver could be loaded");
   }
   void* module = dlopen("liblocres_cuda.so", RTLD_NOW);
   void* entry = module != nullptr ? dlsym(module, "locres_open_cuda") : nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -12,7 +13,14 @@ using Path = std::filesystem::path;
 void require_readable(const Path& path);
 std::string read_file(const Path& path);
 
+// All or nothing, even if the power fails: the bytes reach the disk under another name first.
 void write_file(const Path& path, std::string_view bytes);
+// These bytes are safe only after `sync_file`.
 void append_to_file(const Path& path, std::string_view bytes);
+void sync_file(const Path& path);
+
+// CRC-32, of the bytes that gave `so_far` and then these.
+std::uint32_t checksum(std::string_view bytes, std::uint32_t so_far = 0);
+std::uint32_t checksum_of_file(const Path& path);
 
 }  // namespace locres

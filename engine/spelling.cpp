@@ -5,13 +5,19 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 #include <utility>
 
 namespace locres {
 namespace {
 
-// Levenshtein's distance, ignoring case.
+constexpr std::size_t kNear = 2, kLongestWord = 100, kMostListed = 40;
+
+// Levenshtein's distance, ignoring case, if it can be near.
 std::size_t distance(const std::string& a, const std::string& b) {
+  if (a.size() > kLongestWord ||
+      std::max(a.size(), b.size()) > std::min(a.size(), b.size()) + kNear)
+    return kNear + 1;
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const unsigned char letter : a) {
@@ -31,10 +37,12 @@ std::string suggest(const std::string& word, const std::vector<std::string>& cho
   if (choices.empty()) return "there are none to choose from";
   const std::string& nearest =
       std::ranges::min_element(choices, {}, [&](const auto& c) { return distance(word, c); })[0];
-  if (distance(word, nearest) <= std::min<std::size_t>(2, word.size() / 2)) {
+  if (distance(word, nearest) <= std::min(kNear, word.size() / 2)) {
     return fmt::format("did you mean '{}'?", nearest);
   }
-  return fmt::format("the choices are '{}'", fmt::join(choices, "', '"));
+  const std::span listed = std::span(choices).first(std::min(choices.size(), kMostListed));
+  return fmt::format("the choices are '{:.100}'{}", fmt::join(listed, "', '"),
+                     listed.size() < choices.size() ? " and more" : "");
 }
 
 }  // namespace locres

@@ -32,6 +32,8 @@ class SymbolicScope final : public Scope {
     Var total = constant(0);
     for (const auto& [var, meaning] : symbols_in({expression})) {
       total = total + grad(expression, var) * derivative_of(meaning, axis);
+      if (tape().size() - first_node_ > kMostOperations)
+        throw InputError("its derivatives expand to over {} operations", kMostOperations);
     }
     return total;
   }
@@ -61,7 +63,10 @@ class SymbolicScope final : public Scope {
     return symbol(meaning) * (1 / model_.units[axis]);
   }
 
+  static constexpr int kMostOperations = 100'000;
+
   const Model& model_;
+  const int first_node_ = tape().size();
   std::map<Meaning, Var> symbols_;
   Symbols meanings_;
 };

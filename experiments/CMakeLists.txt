@@ -6,8 +6,9 @@ endforeach()
 configure_file(problems.hpp.in problems.hpp @ONLY)
 
 add_library(locres_experiments
-  check_command.cpp command_line.cpp csv_text.cpp experiment.cpp predict_command.cpp process.cpp
-  progress.cpp run_folder.cpp setup.cpp summary.cpp train_command.cpp trained_run.cpp)
+  check_command.cpp command_line.cpp csv_text.cpp experiment.cpp folder_lock.cpp identity.cpp
+  predict_command.cpp process.cpp progress.cpp resume.cpp run_folder.cpp run_tables.cpp setup.cpp
+  summary.cpp train_command.cpp trained_run.cpp)
 target_include_directories(locres_experiments PUBLIC ${PROJECT_BINARY_DIR})
 target_link_libraries(locres_experiments PUBLIC locres_physics PRIVATE Boost::headers CLI11::CLI11)
 

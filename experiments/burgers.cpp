@@ -23,9 +23,8 @@ std::string exact_grid() {
 
 int burgers(const ExperimentFlags& flags) {
   ProblemFile file("burgers.json", kBurgersProblem);
-  RunFolder folder(flags.out, "burgers");
-  const Path data =
-      flags.data.empty() ? folder.add_input("cole_hopf.csv", exact_grid()) : flags.data;
+  RunFolder folder(flags.out, "burgers", flags.resume);
+  const Path data = flags.data.empty() ? folder.add_input("cole_hopf.csv", exact_grid) : flags.data;
   file.document["data"][0].update(observations_in(data));
   file.document["reference"] = observations_in(data);
   apply_experiment_flags(file.document, flags, 8);

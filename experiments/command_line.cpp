@@ -1,8 +1,11 @@
 #include "experiments/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string.hpp>
+#include <csignal>
 
 #include "engine/error.hpp"
+#include "experiments/csv_text.hpp"
 
 namespace locres {
 namespace {
@@ -34,6 +37,12 @@ void add_train_flags(CLI::App& app, TrainFlags& flags) {
   app.add_option("--seconds", flags.seconds,
                  "The most time to train for; the schedule plans for it")
       ->check(CLI::PositiveNumber);
+  app.add_flag("--resume", flags.resume,
+               "Go on with the run in --out; more steps or seconds extend it");
+  app.add_option("--from", flags.from, "Start from the weights of another run")->type_name("RUN");
+  app.add_option("--checkpoint-every", flags.checkpoint_every,
+                 "Seconds (default: 3, or more if writing is slow)")
+      ->check(CLI::NonNegativeNumber);
   add_problem_flags(app, flags);
 }
 
@@ -78,26 +87,37 @@ void add_sweep_flags(CLI::App& app, SweepFlags& flags) {
 }
 
 int run(CLI::App& app, int argc, char** argv, const std::function<int()>& command) {
+  // A closed pipe or a limit on file size then fails a write, and does not kill us.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     app.parse(argc, argv);
     const int status = command();
-    if (std::fflush(stdout) != 0)
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       throw std::system_error(errno, std::generic_category(), "cannot write the results");
     return status;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadInput;
   } catch (const InputError& error) {
-    fmt::print(stderr, "error: {}\n", error.what());
+    say(fmt::format("error: {}", error.what()));
     return kBadInput;
   } catch (const std::bad_alloc&) {
-    fmt::print(stderr, "error: out of memory\n");
+    say("error: out of memory. Use fewer points, or a smaller network");
   } catch (const std::exception& error) {
-    fmt::print(stderr, "error: {}\n", error.what());
+    say(fmt::format("error: {}", error.what()));
   }
   return EXIT_FAILURE;
 }
 
 }  // namespace
+
+void say(const std::string& message) { std::fputs((printable(message) + '\n').c_str(), stderr); }
+
+std::string shell_word(const Path& path) {
+  const std::string text = (path.string().starts_with('-') ? "./" : "") + path.string();
+  if (boost::all(text, boost::is_alnum() || boost::is_any_of("_./=,+-"))) return text;
+  return '\'' + boost::replace_all_copy(text, "'", R"('\'')") + '\'';
+}
 
 int run_locres(int argc, char** argv, const Commands& commands) {
   CLI::App app("Solves differential equations, and fits their unknowns, with neural networks.",
@@ -106,7 +126,9 @@ int run_locres(int argc, char** argv, const Commands& commands) {
 
   TrainFlags problem_flags;
   CLI::App& train = *app.add_subcommand("train", "Train a problem file");
-  train.add_option("problem", problem_flags.problem)->required()->type_name("PROBLEM.json");
+  train.add_option("problem", problem_flags.problem, "With --resume, a run folder will do")
+      ->required()
+      ->type_name("PROBLEM.json");
   add_train_flags(train, problem_flags);
 
   PredictFlags predict_flags;

@@ -20,9 +20,10 @@ struct DeviceFlags {
 };
 
 struct TrainFlags : DeviceFlags {
-  Path problem, out, data_folder;
+  Path problem, out, data_folder, from;
+  bool resume = false;
   std::optional<int> seed, steps;
-  std::optional<double> seconds;
+  std::optional<double> seconds, checkpoint_every;
   std::string model;
   std::vector<std::string> sets;
 };
@@ -74,6 +75,12 @@ struct Experiment {
   int (*run)(const ExperimentFlags&);
   std::string variant{}, about_variant{};  // a flag of its own
 };
+
+// A line on standard error. Losing the display must not end a run, so failure is ignored.
+void say(const std::string& message);
+
+// Quoted if need be, for a command that we suggest.
+std::string shell_word(const Path& path);
 
 // Each parses the arguments, runs the command, reports any error and returns the exit status.
 int run_locres(int argc, char** argv, const Commands& commands);

@@ -7,10 +7,23 @@
 
 namespace locres {
 
+std::string printable(std::string text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[at]); };
+    if (byte(i) == 0xc2 && byte(i + 1) >> 5 == 4) text.replace(i, 2, " ");  // U+0080 to U+009F
+    if (std::iscntrl(byte(i)) != 0 && text[i] != '\n') text[i] = ' ';
+  }
+  return text;
+}
+
 std::string csv_cell(std::string text) {
+  // A spreadsheet may split at tabs or semicolons, and would then find a formula after one.
+  text = printable(text);
+  std::ranges::replace(text, '\n', ' ');
+  std::ranges::replace(text, ';', ',');
   boost::trim(text);
   if (text.find_first_of("=+-@") == 0) text.insert(0, 1, '(').push_back(')');
-  if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
+  if (text.find_first_of(",\"") == std::string::npos) return text;
   return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
 }
 

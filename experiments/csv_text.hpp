@@ -7,6 +7,9 @@
 
 namespace locres {
 
+// With spaces for control characters, but for line ends. They could steer a terminal, or break XML.
+std::string printable(std::string text);
+
 // Text that a spreadsheet would run as a formula is put in brackets, which leave an expression's
 // meaning as it is.
 std::string csv_cell(std::string text);

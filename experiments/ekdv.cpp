@@ -45,7 +45,7 @@ void add_wave_errors(const Solution& solution, const Samples& /*reference*/, Jso
 
 int ekdv(const ExperimentFlags& flags) {
   ProblemFile file("ekdv.json", kEkdvProblem);
-  RunFolder folder(flags.out, "ekdv");
+  RunFolder folder(flags.out, "ekdv", flags.resume);
   if (!flags.data.empty()) file.document["data"].push_back(observations_in(flags.data));
   apply_experiment_flags(file.document, flags, 7);
   return train_into(folder, file, flags, add_wave_errors);

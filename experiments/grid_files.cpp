@@ -161,7 +161,7 @@ std::string as_vti(const Grid& grid) {
     arrays +=
         fmt::format(R"(    <DataArray type="Float64" Name="{}" format="appended" offset="{}"/>)"
                     "\n",
-                    array.name, blocks.size());
+                    printable(array.name), blocks.size());
     const std::uint64_t size = grid.size() * sizeof(double);
     blocks.append(bytes_of(&size))
         .append(bytes_of(transposed(array.values, counts).data(), grid.size()));
@@ -169,7 +169,7 @@ std::string as_vti(const Grid& grid) {
   return fmt::format(kImageData,
                      fmt::format("0 {} 0 {} 0 {}", counts[0] - 1, counts[1] - 1, counts[2] - 1),
                      fmt::join(origin, " "), fmt::join(spacing, " "), titles,
-                     grid.arrays.front().name, arrays, blocks);
+                     printable(grid.arrays.front().name), arrays, blocks);
 }
 
 }  // namespace locres

@@ -19,13 +19,13 @@ void note_strays(const Records& points, const std::vector<Quantity>& quantities,
     }
   }
   if (outside > 0) {
-    fmt::print(stderr, "note: {} of {} points lie outside the domain that was trained on\n",
-               outside, points.count);
+    say(fmt::format("note: {} of {} points lie outside the domain that was trained on", outside,
+                    points.count));
   }
   for (std::size_t q = 0; q < quantities.size(); ++q) {
     if (undefined[q] == 0) continue;
-    fmt::print(stderr, "note: {} means nothing at {} of {} points, which lie outside its region\n",
-               quantities[q].name, undefined[q], points.count);
+    say(fmt::format("note: {} means nothing at {} of {} points, which lie outside its region",
+                    quantities[q].name, undefined[q], points.count));
   }
 }
 

@@ -33,7 +33,6 @@ void defer_interrupts() {
     const auto before = std::signal(signal, [](int) { interrupted = 1; });
     if (before == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
   }
-  std::signal(SIGPIPE, SIG_IGN);
 }
 
 bool is_interrupted() { return interrupted != 0; }

@@ -9,8 +9,6 @@
 namespace locres {
 namespace {
 
-using namespace std::chrono_literals;
-
 // Failure is ignored: losing the display must not end the run.
 void write(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
@@ -27,18 +25,20 @@ std::string clock_time(double seconds) {
 
 }  // namespace
 
-Progress::Progress(const Pinn& pinn)
+Progress::Progress(const Pinn& pinn, const TrainingState& start)
     : pinn_(pinn),
       steps_(pinn.problem().training.steps()),
-      on_terminal_(isatty(STDERR_FILENO) != 0) {}
+      stage_(start.stage.index),
+      first_step_(start.step),
+      on_terminal_(isatty(STDERR_FILENO) != 0),
+      seconds_before_(start.seconds) {}
 
-Progress::~Progress() {
-  if (lines_drawn_ > 0) write("\n");
+void Progress::end_line() {
+  if (std::exchange(lines_drawn_, 0) > 0) write("\n");
 }
 
 void Progress::on_log(const LogEntry& entry) {
-  if (std::exchange(stage_, entry.stage) != entry.stage)
-    start_ = Clock::now(), first_step_ = entry.step;
+  if (std::exchange(stage_, entry.stage) != entry.stage) in_stage_ = {}, first_step_ = entry.step;
   spent_ = entry.spent;
   figures_.clear();
   for (std::size_t i = 0; i < entry.loss.terms.size(); ++i) {
@@ -49,12 +49,12 @@ void Progress::on_log(const LogEntry& entry) {
   }
   if (may_end_early())
     figures_.push_back(fmt::format("{} parameters, {} points", entry.parameters, entry.points));
-  if (on_terminal_ || entry.step == 0 || entry.step == steps_ || Clock::now() - shown_ > 5s)
+  if (on_terminal_ || entry.step == 0 || entry.step == steps_ || since_shown_.seconds() > 5)
     show(entry.step);
 }
 
 void Progress::on_step(int step) {
-  if (on_terminal_ && Clock::now() - shown_ > 200ms) show(step);
+  if (on_terminal_ && since_shown_.seconds() > 0.2) show(step);
 }
 
 bool Progress::may_end_early() const {
@@ -62,19 +62,17 @@ bool Progress::may_end_early() const {
 }
 
 void Progress::show(int step) {
-  shown_ = Clock::now();
-  const auto since = [&](Clock::time_point then) {
-    return std::chrono::duration<double>(shown_ - then).count();
-  };
+  since_shown_ = {};
+  const double seconds = seconds_before_ + since_start_.seconds();
   const double limit = pinn_.problem().training.seconds;
   const double share = std::min(1.0, std::max({steps_ > 0 ? 1.0 * step / steps_ : 1, spent_,
-                                               limit > 0 ? since(run_start_) / limit : 0}));
+                                               limit > 0 ? seconds / limit : 0}));
   std::string count = limit > 0 || may_end_early() ? fmt::format("step {}", step)
                                                    : fmt::format("step {}/{}", step, steps_);
   if (step > first_step_) {
-    double left = since(start_) / (step - first_step_) * (steps_ - step);
-    if (spent_ > 0) left = std::min(left, since(start_) * std::max(1 / spent_ - 1, 0.0));
-    if (limit > 0) left = std::clamp(limit - since(run_start_), 0.0, left);
+    double left = in_stage_.seconds() / (step - first_step_) * (steps_ - step);
+    if (spent_ > 0) left = std::min(left, in_stage_.seconds() * std::max(1 / spent_ - 1, 0.0));
+    if (limit > 0) left = std::clamp(limit - seconds, 0.0, left);
     count += fmt::format("  {}{} left", may_end_early() ? "up to about " : "", clock_time(left));
   }
   if (!on_terminal_) return write(fmt::format("{}  {}\n", count, fmt::join(figures_, "  ")));

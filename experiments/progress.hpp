@@ -1,7 +1,6 @@
 #pragma once
 
-#include <chrono>
-
+#include "engine/stopwatch.hpp"
 #include "physics/train.hpp"
 
 namespace locres {
@@ -9,25 +8,25 @@ namespace locres {
 // On a terminal, a bar that is redrawn in place. Elsewhere, a plain line now and then.
 class Progress {
  public:
-  explicit Progress(const Pinn& pinn);
-  ~Progress();
+  Progress(const Pinn& pinn, const TrainingState& start);
+  ~Progress() { end_line(); }
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
   void on_log(const LogEntry& entry);
   void on_step(int step);
+  void end_line();  // so that something else can be printed
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   bool may_end_early() const;
   void show(int step);
 
   const Pinn& pinn_;
   int steps_;
-  int stage_ = 0, first_step_ = 0;  // stages differ in speed, so each is timed from its own start
+  int stage_, first_step_;  // stages differ in speed, so each is timed from its own start
   bool on_terminal_;
-  Clock::time_point run_start_ = Clock::now(), start_ = run_start_, shown_;
+  double seconds_before_;
+  Stopwatch since_start_, in_stage_, since_shown_;
   double spent_ = 0;
   std::vector<std::string> figures_;
   int lines_drawn_ = 0;

@@ -2,22 +2,23 @@
 
 #include <fmt/chrono.h>
 
-#include <nlohmann/json.hpp>
-
+#include "experiments/command_line.hpp"
 #include "experiments/csv_text.hpp"
-#include "physics/growth.hpp"
+#include "experiments/identity.hpp"
+#include "experiments/run_tables.hpp"
+#include "physics/checkpoint.hpp"
 
 namespace locres {
 namespace {
 
-constexpr std::size_t kMostRows = 250'000;  // of a set of points, in a CSV file
+// The tables that grow as training goes on.
+constexpr const char* kHistory = "history.csv";
+constexpr const char* kGradientNorms = "gradient_norms.csv";
 
-std::string pretty(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+std::uintmax_t size_if_there(const Path& file) { return exists(file) ? file_size(file) : 0; }
 
-// One line of a table that grows as training goes on.
-struct Record {
+// One line of such a table.
+struct TableLine {
   std::vector<std::string> names;
   std::vector<double> values;
 
@@ -25,92 +26,64 @@ struct Record {
     names.push_back(std::move(name));
     values.push_back(value);
   }
-  void append_to(const Path& file, int step, bool has_header) {
+  void append_to(const Path& file, int step) {
     names.insert(names.begin(), "step");
-    append_to_file(file, fmt::format("{}{},{}", has_header ? "" : csv_header(names), step,
-                                     csv_rows(1, {values})));
+    append_to_file(file, fmt::format("{}{},{}", size_if_there(file) > 0 ? "" : csv_header(names),
+                                     step, csv_rows(1, {values})));
   }
 };
 
-// As they were at the last step.
-void write_points(const Path& file, const Pinn& pinn, const Dataset& dataset,
-                  const TrainingState& state) {
-  const Box& domain = pinn.problem().domain;
-  std::vector<std::string> names = domain.names;
-  names.emplace_back("point_set");
-  std::string text = csv_header(names);
-  const auto add = [&](std::span<const double> rows, int columns, const std::string& kind) {
-    for (std::size_t i = 0; i < rows.size(); i += columns) {
-      text += csv_rows(1, {rows.subspan(i, domain.dimensions())});
-      text.back() = ',';
-      text += kind + '\n';
-    }
-  };
-  for (const PointSet& set : denser(dataset.sets, pinn, state.densities)) {
-    add(set.rows(set.round_at(state.step), kMostRows), set.columns, set.terms.front());
-  }
-  for (std::size_t i = 0; i < state.added_points.size(); ++i) {
-    add(state.added_points[i], dataset.sets[i].columns, "added");
-  }
-  write_file(file, text);
-}
-
-// At the reference's points, beside its values; without one, the fields on a grid.
-void write_prediction(const Path& file, const Solution& solution, const Samples& reference) {
-  const Problem& problem = solution.problem();
-  const bool has_reference = reference.count() > 0;
-  const std::vector<Quantity> quantities =
-      has_reference ? reference.quantities : problem.of_kind(Variable::field);
-  std::vector<Point> points;
-  std::vector<double> expected;
-  if (has_reference) {
-    const std::size_t count = reference.count();
-    const auto order = reference.even_order();
-    for (std::size_t k = 0; k < std::min(count, kMostRows); ++k) {
-      const std::size_t i = count > kMostRows ? order(k) : k;
-      points.push_back(reference.point(i));
-      for (std::size_t q = 0; q < quantities.size(); ++q) expected.push_back(reference.value(i, q));
-    }
-  } else {
-    points = problem.domain.grid(problem.domain.default_grid());
-    const Point slack = problem.domain.slack(Place::kRounding);
-    std::erase_if(points, [&](const Point& p) { return !problem.interior.locate(p, slack); });
-  }
-
-  std::vector<std::string> names = problem.domain.names;
-  for (const Quantity& quantity : quantities) names.push_back(quantity.name);
-  for (const Quantity& quantity : reference.quantities)
-    names.push_back("reference:" + quantity.name);
-  std::vector<double> coordinates;
-  for (const Point& point : points) {
-    coordinates.insert(coordinates.end(), point.begin(),
-                       point.begin() + problem.domain.dimensions());
-  }
-  Predictor predict(solution.pinn(), expressions_of(quantities),
-                    has_reference ? reference.place : problem.interior, solution.parameters());
-  const std::vector<double> found =
-      predict(points.size(), [&](std::size_t i) { return points[i]; });
-  write_file(file, csv_header(names) + csv_rows(points.size(), {coordinates, found, expected}));
-}
-
 }  // namespace
 
-RunFolder::RunFolder(const Path& out, const std::string& name) : path_(out) {
+Checkpoint read_checkpoint(const Path& folder) {
+  WeightsFile file(folder / RunFolder::kCheckpoint);
+  TrainingState state = take_state(file);
+  const Json remarks = Json::parse(file.remarks);
+  return {std::move(file), std::move(state), remarks.at("asked"), remarks.at("followed"),
+          remarks.at("table_bytes")};
+}
+
+WeightsFile newest_weights(const Path& folder) {
+  if (exists(folder / RunFolder::kSummary) || !exists(folder / RunFolder::kCheckpoint))
+    return WeightsFile(folder / RunFolder::kWeights);
+  Checkpoint checkpoint = read_checkpoint(folder);
+  say(fmt::format("note: {} has not finished; this is its checkpoint at step {}", folder.string(),
+                  checkpoint.state.step));
+  checkpoint.weights.remarks.clear();
+  return checkpoint.weights;
+}
+
+RunFolder::RunFolder(const Path& out, const std::string& name, bool resumes) : path_(out) {
+  if (resumes && out.empty()) throw InputError("--resume needs the run's folder, as --out");
   try {
     if (out.empty()) {
       const std::string stem =
           fmt::format("runs/{}-{:%Y%m%d-%H%M%S}", name, fmt::localtime(std::time(nullptr)));
       path_ = stem;
       for (int n = 2; !create_directories(path_); ++n) path_ = fmt::format("{}-{}", stem, n);
-      undo_.push_back(path_);
-    } else if (exists(out) && !(is_directory(out) && is_empty(out))) {
-      throw InputError("{} already exists, and is never overwritten: choose another --out",
-                       out.string());
-    } else if (create_directories(out)) {
-      undo_.push_back(out);
     }
+    const bool is_new = out.empty() || !exists(out);
+    const bool had_lock = exists(path_ / FolderLock::kFile);
+    if (!had_lock) require_free(resumes);  // so as to leave nothing in a stranger's folder
+    create_directories(path_);
+    lock_.emplace(path_);
+    require_free(resumes);
+    if (is_new) undo_.push_back(path_);
+    if (!had_lock) undo_.push_back(path_ / FolderLock::kFile);
   } catch (const std::filesystem::filesystem_error& error) {
     throw InputError("cannot make the run folder {}: {}", path_.string(), error.code().message());
+  }
+}
+
+void RunFolder::require_free(bool resumes) const {
+  if (is_unused(path_)) return;
+  // A run of ours that has neither was cut off in its first seconds, and may start again.
+  const bool can_resume =
+      has_checkpoint() || (exists(path_ / FolderLock::kFile) && !exists(path_ / kWeights));
+  if (resumes && !can_resume) throw InputError("{} has no {}", path_.string(), kCheckpoint);
+  if (!resumes) {
+    throw InputError("{} already exists, and is never overwritten: choose another --out{}",
+                     path_.string(), can_resume ? ", or add --resume" : "");
   }
 }
 
@@ -119,25 +92,39 @@ RunFolder::~RunFolder() {
   for (; !undo_.empty(); undo_.pop_back()) remove(undo_.back(), ignored);
 }
 
-Path RunFolder::add_input(const std::string& name, std::string_view bytes) {
-  write_file(undo_.emplace_back(path_ / name), bytes);
-  return absolute(path_ / name);
+Path RunFolder::add_input(const std::string& name, const std::function<std::string()>& bytes) {
+  const Path file = absolute(path_ / name);
+  if (!exists(file)) undo_.push_back(file);
+  if (!exists(file) || !has_checkpoint()) write_file(file, bytes());
+  return file;
 }
 
-void RunFolder::start(Json problem) {
-  // Inputs that lie in the folder are named relative to it, so that it can be moved.
-  const auto relocate = [&](Json& source) {
-    const Path file = source.value("file", "");
-    if (file == absolute(path_ / file.filename())) source["file"] = file.filename().string();
-  };
-  if (problem.contains("data")) std::ranges::for_each(problem["data"], relocate);
-  if (problem.contains("reference")) relocate(problem["reference"]);
-  write_file(path_ / kProblem, pretty(problem));
+void RunFolder::start(const Json& problem, const Json& table_bytes) {
   undo_.clear();
+  write_problem(problem);
+  remove(path_ / kSummary);
+  for (const char* name : {kHistory, kGradientNorms}) {
+    const auto kept = table_bytes.value(name, std::uintmax_t{0});
+    if (size_if_there(path_ / name) > kept) resize_file(path_ / name, kept);
+  }
 }
 
-void RunFolder::log(const Pinn& pinn, const LogEntry& entry) {
-  Record history, norms;
+void RunFolder::write_problem(Json problem) const {
+  // Inputs that lie in the folder are named relative to it, so that it can be moved.
+  const auto relocate = [&](Json& holder, const char* key) {
+    const Path file = holder.value(key, "");
+    if (file == absolute(path_ / file.filename())) holder[key] = file.filename().string();
+  };
+  if (problem.contains("data")) {
+    for (Json& source : problem["data"]) relocate(source, "file");
+  }
+  if (problem.contains("reference")) relocate(problem["reference"], "file");
+  relocate(problem["training"], "from");
+  write_file(path_ / kProblem, pretty(problem));
+}
+
+void RunFolder::log(const Pinn& pinn, const LogEntry& entry) const {
+  TableLine history, norms;
   history.add("seconds", entry.seconds);
   history.add("parameters", entry.parameters);
   history.add("points", entry.points);
@@ -151,20 +138,32 @@ void RunFolder::log(const Pinn& pinn, const LogEntry& entry) {
   }
   for (const Score& score : entry.scores) history.add("error:" + score.name, score.relative_l2);
   for (const auto& [layer, norm] : entry.gradient_norms) norms.add(layer, norm);
-  history.append_to(path_ / "history.csv", entry.step, has_history_);
-  norms.append_to(path_ / "gradient_norms.csv", entry.step, has_history_);
-  has_history_ = true;
+  history.append_to(path_ / kHistory, entry.step);
+  norms.append_to(path_ / kGradientNorms, entry.step);
+}
+
+// The tables reach the disk first, so they are never shorter than a checkpoint says.
+void RunFolder::write_checkpoint(const Pinn& pinn, const TrainingState& state, const Json& asked,
+                                 const Json& followed) const {
+  Json remarks = {{"asked", asked}, {"followed", followed}};
+  for (const char* name : {kHistory, kGradientNorms}) {
+    if (exists(path_ / name)) sync_file(path_ / name);
+    remarks["table_bytes"][name] = size_if_there(path_ / name);
+  }
+  WeightsFile file = to_checkpoint(pinn, state);
+  file.remarks = remarks.dump();
+  file.save(path_ / kCheckpoint);
 }
 
 void RunFolder::write_results(const Solution& solution, const Dataset& dataset,
                               const TrainingState& state) const {
   solution.weights().save(path_ / kWeights);
-  write_points(path_ / "points.csv", solution.pinn(), dataset, state);
-  write_prediction(path_ / "prediction.csv", solution, dataset.reference);
+  write_file(path_ / "points.csv", points_table(solution.pinn(), dataset, state));
+  write_file(path_ / "prediction.csv", prediction_table(solution, dataset.reference));
 }
 
 void RunFolder::write_summary(const Json& summary) const {
-  write_file(path_ / "summary.json", pretty(summary));
+  write_file(path_ / kSummary, pretty(summary));
 }
 
 }  // namespace locres

@@ -7,34 +7,9 @@
 namespace locres {
 namespace {
 
-// `key` is a path as errors print it, training.stages[0].rate, or with dots alone.
-void set_key(Json& document, const std::string& key, const Json& value) {
-  std::string pointer =
-      "/" + boost::replace_all_copy(boost::replace_all_copy(key, "~", "~0"), "/", "~1");
-  std::erase(pointer, ']');
-  std::ranges::replace_if(pointer, [](char c) { return c == '.' || c == '['; }, '/');
-  try {
-    const Json::json_pointer place(pointer);
-    // A list may grow by one; a wild index would fill the memory with nulls.
-    for (Json::json_pointer p = place; !p.empty(); p = p.parent_pointer()) {
-      if (p.back().size() > 3 && std::ranges::all_of(p.back(), ::isdigit))
-        throw InputError("{}: no list is this long", key);
-    }
-    document[place] = value;
-  } catch (const Json::exception&) {
-    throw InputError("cannot set {}: the problem has something else on that path", key);
-  }
-}
-
 void apply_set(Json& document, const std::string& assignment) {
-  const std::size_t equals = assignment.find('=');
-  if (equals == std::string::npos || equals == 0) {
-    throw InputError("--set {}: expected KEY=JSON, as in model.width=64", assignment);
-  }
-  const std::string key = assignment.substr(0, equals), text = assignment.substr(equals + 1);
-  // The shell eats quotes, so a bare word stands for itself.
-  const bool is_json = text.find_first_of("{[\"") == 0 || Json::accept(text);
-  set_key(document, key, is_json ? parse_json(text, "--set " + key) : Json(text));
+  const auto [key, value] = parse_assignment(assignment);
+  set_key(document, key, value);
 }
 
 // The stages keep their shares of the whole.
@@ -59,6 +34,36 @@ void move_source(Json& source, const Path& folder) {
 }
 
 }  // namespace
+
+void set_key(Json& document, const std::string& key, const Json& value) {
+  if (key.size() > 200) throw InputError("{:.40}...: no key is this long", key);
+  std::string pointer =
+      "/" + boost::replace_all_copy(boost::replace_all_copy(key, "~", "~0"), "/", "~1");
+  std::erase(pointer, ']');
+  std::ranges::replace_if(pointer, [](char c) { return c == '.' || c == '['; }, '/');
+  try {
+    const Json::json_pointer place(pointer);
+    // A list may grow by one; a wild index would fill the memory with nulls.
+    for (Json::json_pointer p = place; !p.empty(); p = p.parent_pointer()) {
+      if (p.back().size() > 3 && std::ranges::all_of(p.back(), ::isdigit))
+        throw InputError("{}: no list is this long", key);
+    }
+    document[place] = value;
+  } catch (const Json::exception&) {
+    throw InputError("cannot set {}: the problem has something else on that path", key);
+  }
+}
+
+std::pair<std::string, Json> parse_assignment(const std::string& assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos || equals == 0) {
+    throw InputError("--set {}: expected KEY=JSON, as in model.width=64", assignment);
+  }
+  const std::string key = assignment.substr(0, equals), text = assignment.substr(equals + 1);
+  // The shell eats quotes, so a bare word stands for itself.
+  const bool is_json = text.find_first_of("{[\"") == 0 || Json::accept(text);
+  return {key, is_json ? parse_json(text, "--set " + key) : Json(text)};
+}
 
 Problem configure(ProblemFile& file, const TrainFlags& flags) {
   Json& document = file.document;
@@ -108,7 +113,7 @@ Device choose_device(const DeviceFlags& flags) {
 }
 
 void tell(const DeviceFlags& flags, const std::string& message) {
-  if (!flags.quiet) fmt::print(stderr, "{}\n", message);
+  if (!flags.quiet) say(message);
 }
 
 }  // namespace locres

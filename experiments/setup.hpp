@@ -18,6 +18,12 @@ struct ProblemFile {
   explicit ProblemFile(const Path& file) : ProblemFile(file, read_file(file)) {}
 };
 
+// `key` is a path as errors print it, training.stages[0].rate, or with dots alone.
+void set_key(Json& document, const std::string& key, const Json& value);
+
+// Of --set: KEY=JSON.
+std::pair<std::string, Json> parse_assignment(const std::string& assignment);
+
 // Writes the flags and every default into the document, and reads it.
 Problem configure(ProblemFile& file, const TrainFlags& flags);
 

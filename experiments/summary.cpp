@@ -55,7 +55,12 @@ Json summarise(const Solution& solution, const Dataset& dataset, const TrainingS
     if (variable.kind != Variable::field)
       unknowns[variable.name] = describe_unknown(variable, solution);
   }
-  const Verdict verdict = judge(solution, dataset);
+  Verdict verdict = judge(solution, dataset);
+  StopReason reason = result.stop_reason;
+  // Neither may read as a success if the other does not.
+  if (reason == StopReason::converged && !verdict.has_converged) reason = StopReason::stalled;
+  if (reason == StopReason::diverged)
+    verdict = {verdict.fresh_residual, false, false, "diverged: " + result.fault};
   const bool is_a_fit = verdict.do_laws_hold && result.stop_reason < StopReason::interrupted;
   const std::vector<Quantity> numbers = solution.problem().of_kind(Variable::unknown_number);
   for (int i = 0;
@@ -77,13 +82,14 @@ Json summarise(const Solution& solution, const Dataset& dataset, const TrainingS
           {"width", state.width},
           {"parameters", parameters.shape().columns},
           {"steps", last.step},
-          {"seconds", result.seconds},
-          {"ms_per_step", 1000 * result.seconds / std::max(result.steps_run, 1)},
-          {"rar_seconds", result.refinement_seconds},
+          {"seconds", state.seconds},
+          {"processor_seconds", state.processor_seconds},
+          {"ms_per_step", 1000 * state.seconds / std::max(state.step, 1)},
+          {"rar_seconds", state.refinement_seconds},
           {"device", parameters.device()->name()},
           {"hardware", parameters.device()->description()},
           {"precision", name_of(parameters.precision())},
-          {"stop_reason", kStopReasons.at(static_cast<std::size_t>(result.stop_reason)).first},
+          {"stop_reason", kStopReasons.at(static_cast<std::size_t>(reason)).first},
           {"units", dataset.units},
           {"notes", dataset.notes}};
 }

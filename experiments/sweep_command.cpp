@@ -1,28 +1,21 @@
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include <list>
-#include <thread>
 
 #include "experiments/commands.hpp"
 #include "experiments/sweep/results.hpp"
+#include "kernels/cpu/resources.hpp"
 
 namespace locres {
 namespace {
 
-// The lock lasts as long as this process or any run that it starts.
-void claim(const Path& folder) {
-  if (exists(folder) &&
-      !(is_directory(folder) && (is_empty(folder) || exists(folder / kSweepFile)))) {
+FolderLock claim(const Path& folder) {
+  if (!is_unused(folder) && !exists(folder / kSweepFile)) {
     throw InputError("{} exists, and is not a sweep's folder: choose another --out",
                      folder.string());
   }
   if (std::error_code error; !create_directories(folder, error) && error) {
     throw InputError("cannot make the folder {}: {}", folder.string(), error.message());
   }
-  if (flock(open(folder.c_str(), O_RDONLY), LOCK_EX | LOCK_NB) != 0) {
-    throw InputError("another sweep, or one of its runs, is at work in {}", folder.string());
-  }
+  return FolderLock(folder);
 }
 
 class Sweeper {
@@ -35,7 +28,7 @@ class Sweeper {
     if (is_interrupted()) return kExitInterrupted;
     if (plans.empty()) return status_;
 
-    claim(flags_.out);
+    const FolderLock lock = claim(flags_.out);
     // Seed by seed, so that a sweep cut short still compares every variant.
     for (const int seed : study_.seeds) {
       for (const auto& [variant, plan] : plans)
@@ -45,7 +38,7 @@ class Sweeper {
     train_unfinished();
     fmt::print("{}", save_results());
     tell(flags_,
-         fmt::format("saved in {0}; for its figures: locres report {0}", flags_.out.string()));
+         fmt::format("saved in {0}; for its figures: locres report {0}", shell_word(flags_.out)));
     return is_interrupted() ? kExitInterrupted : status_;
   }
 
@@ -73,7 +66,7 @@ class Sweeper {
     tell(flags_, fmt::format("{} runs to train, and {} finished before", waiting.size(),
                              runs_.size() - waiting.size()));
     const int jobs = std::min<int>(flags_.jobs, waiting.size());
-    const int cores = static_cast<int>(std::thread::hardware_concurrency());
+    const int cores = cpu::usable_cores();
     const int threads =
         flags_.threads == 0 && jobs > 1 ? std::max(cores / jobs, 1) : flags_.threads;
 
@@ -110,7 +103,7 @@ class Sweeper {
   }
 
   void note_problem(const std::string& problem, int status) {
-    fmt::print(stderr, "error: {}: {}\n", study_.file.string(), problem);
+    say(fmt::format("error: {}: {}", study_.file.string(), problem));
     problems_.push_back(problem);
     status_ = std::max(status_, status);
   }

@@ -1,8 +1,12 @@
-#include "engine/device.hpp"
+
 #include "experiments/commands.hpp"
+#include "experiments/csv_text.hpp"
+#include "experiments/identity.hpp"
 #include "experiments/process.hpp"
 #include "experiments/progress.hpp"
+#include "experiments/resume.hpp"
 #include "experiments/summary.hpp"
+#include "physics/checkpoint.hpp"
 
 namespace locres {
 namespace {
@@ -30,83 +34,126 @@ void describe(const Pinn& pinn, const Dataset& dataset, const DeviceFlags& flags
                             std::abs(offset) < 1e-9 * spread ? 0 : offset,
                             spread > 0 ? fmt::format(" ± {:.2g}", spread) : ""));
   }
-  for (const std::string& note : dataset.notes) fmt::print(stderr, "note: {}\n", note);
+  for (const std::string& note : dataset.notes) say("note: " + note);
 }
 
-// The problem without its limit of seconds, and with what the clock decided in its place.
-Json as_planned(Json problem, const TrainingSettings& plan) {
-  Json& training = problem["training"];
-  training.erase("seconds");
-  for (std::size_t i = 0; const Stage& stage : plan.stages) {
-    training["stages"][i]["steps"] = stage.steps;
-    training["stages"][i]["planned_steps"] = stage.planned();
-    ++i;
+// The weights are copied, so that the run can be repeated whatever becomes of their source.
+void start_from(const Path& source, RunFolder& folder, Json& problem) {
+  const Path weights = folder.add_input("start.safetensors", [&] {
+    return (is_directory(source) ? newest_weights(source) : WeightsFile(source)).bytes();
+  });
+  if (!problem.is_object()) return;  // which is refused later, in better words
+  set_key(problem, "training.from", weights.string());
+  // The weights do not hold such settings as sigma.
+  const Path settings =
+      (is_directory(source) ? source : source.parent_path()) / RunFolder::kProblem;
+  if (problem.contains("model") || !exists(settings)) return;
+  problem["model"] = ProblemFile(settings).document.at("model");
+  problem["model"].erase("width");
+}
+
+// Without data, the equations can hold exactly. Without a limit, the run was asked to make them.
+bool has_failed(const Problem& problem, const Json& summary) {
+  constexpr double far_off = 1e-2;
+  const TrainingSettings& training = problem.training;
+  const Json& residual = summary["fresh_residual"];
+  return problem.data.empty() && problem.scales_equations && training.seconds == 0 &&
+         training.stages.back().operations < kMaxWeight && summary["converged"] == false &&
+         !(residual.get<double>() <= far_off);
+}
+
+// Returns the exit status.
+int conclude(const Problem& problem, const TrainingResult& result, const Json& summary,
+             const Path& folder, const TrainFlags& flags) {
+  if (result.stop_reason == StopReason::diverged) {
+    throw std::runtime_error(
+        fmt::format("the loss is not finite: {}. {} holds the run as it was at step {}",
+                    result.fault, folder.string(), result.last.step));
   }
-  if (training.contains("growth")) training["growth"]["width"] = plan.growth.width;
-  return problem;
+  fmt::print("{}", printable(fmt::format("saved in {}\n{}", folder.string(), in_words(summary))));
+  std::fflush(stdout);
+  if (result.stop_reason == StopReason::interrupted) {
+    tell(flags, fmt::format("to go on: locres train {} --resume", shell_word(folder)));
+    return kExitInterrupted;
+  }
+  if (summary["converged"] == false)
+    tell(flags, "for what may help, see \"When a run does not converge\" in docs/training.md");
+  tell(flags, "for its figures: locres report " + shell_word(folder));
+  if (has_failed(problem, summary)) throw std::runtime_error("training did not solve the problem");
+  return EXIT_SUCCESS;
 }
 
 }  // namespace
 
 int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
                const ExtraFigures& extra_figures) {
-  const Problem problem = configure(file, flags);
+  if (!flags.from.empty()) start_from(flags.from, folder, file.document);
+  Problem problem = configure(file, flags);
+  std::optional<Checkpoint> resumed;
+  if (folder.has_checkpoint()) {
+    take_up(resumed.emplace(read_checkpoint(folder.path())), flags, file, problem);
+    tell(flags, fmt::format("resuming from step {}", resumed->state.step));
+  } else if (flags.resume) {
+    say(fmt::format("note: {} has no checkpoint, so training starts", folder.path().string()));
+  }
   const Device device = choose_device(flags);
   const Dataset dataset = make_dataset(problem);
-  const Pinn pinn(problem, dataset.scales);
+  Start start = resumed ? resumed_start(problem, resumed->state, resumed->weights)
+                        : first_start(problem, dataset);
+  const Pinn& pinn = start.pinn;
+  TrainingState& state = start.state;
   describe(pinn, dataset, flags);
 
   std::optional<Progress> progress;
-  if (!flags.quiet) progress.emplace(pinn);
-  const auto on_log = [&](const LogEntry& entry) {
-    if (entry.step == 0) folder.start(file.document);
-    folder.log(pinn, entry);
-    if (progress) progress->on_log(entry);
-  };
-  const auto should_stop = [&](int step) {
-    if (progress) progress->on_step(step);
-    return is_interrupted();
-  };
+  if (!flags.quiet) progress.emplace(pinn, state);
+  const Json followed = identity_of(file.document, {}), asked = resumed ? resumed->asked : followed;
+  const Observer observer{
+      .on_log =
+          [&](const LogEntry& entry) {
+            // Only now, as a model may yet be refused: that leaves no folder behind.
+            if (entry.step == 0 && !resumed) folder.start(file.document);
+            folder.log(pinn, entry);
+            if (progress) progress->on_log(entry);
+          },
+      .should_stop =
+          [&](int step) {
+            if (progress) progress->on_step(step);
+            return is_interrupted();
+          },
+      .on_note =
+          [&](const std::string& note) {
+            if (progress) progress->end_line();
+            say("note: " + note);
+          },
+      .on_checkpoint =
+          [&](const TrainingState& now) { folder.write_checkpoint(pinn, now, asked, followed); },
+      .checkpoint_every = flags.checkpoint_every};
   defer_interrupts();
-  TrainingState state = initial_state(pinn);
-  TrainingResult result;
-  try {
-    result = train(pinn, dataset, device, state, {on_log, should_stop});
-  } catch (const std::exception&) {
-    // The weights are kept, without asking more of a device that may have failed.
-    if (state.step > 0) {
-      Solution(pinn.with_width(state.width), state.parameters, open_device("cpu").device)
-          .weights()
-          .save(folder.path() / RunFolder::kWeights);
-    }
-    throw;
+  if (resumed) {
+    folder.start(file.document, resumed->table_bytes);
+    observer.on_checkpoint(state);  // it may have been extended
   }
+  const TrainingResult result = train(pinn, dataset, device, state, observer);
   progress.reset();
 
   const Solution solution(pinn.with_width(state.width), state.parameters, device);
   folder.write_results(solution, dataset, state);
-  if (problem.training.seconds > 0) folder.start(as_planned(file.document, result.plan));
+  if (problem.training.seconds > 0 && result.stop_reason != StopReason::interrupted)
+    folder.write_problem(as_timed(file.document, state));
   Json summary = summarise(solution, dataset, state, result);
   if (extra_figures) extra_figures(solution, dataset.reference, summary);
   folder.write_summary(summary);
-
-  if (result.stop_reason == StopReason::diverged) {
-    throw std::runtime_error(
-        fmt::format("the loss is not finite after {} steps. Look for a division by zero, or a root "
-                    "or logarithm of a negative number, or lower the rate. {} holds the run as it "
-                    "was at step {}",
-                    result.steps_run, folder.path().string(), state.step));
-  }
-  fmt::print("{}saved in {}\n", in_words(summary), folder.path().string());
-  if (summary["converged"] == false)
-    tell(flags, "for what may help, see \"When a run does not converge\" in docs/training.md");
-  tell(flags, "for its figures: locres report " + folder.path().string());
-  return result.stop_reason == StopReason::interrupted ? kExitInterrupted : 0;
+  return conclude(problem, result, summary, folder.path(), flags);
 }
 
-int train_command(const TrainFlags& flags) {
+int train_command(const TrainFlags& given) {
+  TrainFlags flags = given;
+  if (flags.resume && flags.out.empty() && is_directory(given.problem)) {
+    flags.out = given.problem;
+    flags.problem /= RunFolder::kProblem;
+  }
   const ProblemFile file(flags.problem);
-  RunFolder folder(flags.out, flags.problem.stem().string());
+  RunFolder folder(flags.out, flags.problem.stem().string(), flags.resume);
   return train_into(folder, file, flags);
 }
 

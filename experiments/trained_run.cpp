@@ -8,7 +8,12 @@ namespace locres {
 
 Solution load_run(const QueryFlags& flags) {
   ProblemFile file(flags.run / RunFolder::kProblem);
-  const WeightsFile weights(flags.run / RunFolder::kWeights);
+  const WeightsFile weights = newest_weights(flags.run);
+  if (const Path path = flags.run / RunFolder::kSummary; exists(path)) {
+    const Json summary = Json::parse(read_file(path), nullptr, false);
+    if (summary.is_object() && !summary.value("converged", true))
+      tell(flags, "note: this run has " + summary.value("verdict", "not converged"));
+  }
   Problem problem = read_problem(file.document, file.path, &weights);
   if (!flags.precision.empty()) {
     problem.training.stages.back().precision =

@@ -68,7 +68,7 @@ void add_wake_errors(const Solution& solution, const Samples& reference, Json& s
 
 int wake(const ExperimentFlags& flags) {
   ProblemFile file("wake.json", kWakeProblem);
-  RunFolder folder(flags.out, "wake");
+  RunFolder folder(flags.out, "wake", flags.resume);
   if (flags.data.empty()) {
     tell(flags, "data: a synthetic wake, which tests the code and not turbulence");
   } else {

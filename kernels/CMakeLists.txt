@@ -1,4 +1,5 @@
-add_library(locres_kernels cpu/backend.cpp cpu/cholesky.cpp cpu/dense.cpp cpu/eigenvectors.cpp cpu/sweep.cpp cpu/tensor_op.cpp)
+add_library(locres_kernels cpu/backend.cpp cpu/cholesky.cpp cpu/dense.cpp cpu/eigenvectors.cpp
+  cpu/resources.cpp cpu/sweep.cpp cpu/tensor_op.cpp)
 target_include_directories(locres_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(locres_kernels PUBLIC fmt::fmt PRIVATE Eigen3::Eigen hwy::hwy OpenMP::OpenMP_CXX)
 
@@ -15,9 +16,11 @@ function(add_simd_target name)
 endfunction()
 
 add_simd_target(baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_simd_target(avx2 -march=haswell -maes -mtune=generic)
-  add_simd_target(avx512 -march=skylake-avx512 -maes -mtune=generic)
+if(LOCRES_WIDE_SIMD AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # Sanitizers watch the same source in the baseline. These stay fast enough to train.
+  add_simd_target(avx2 -march=haswell -maes -mtune=generic -fno-sanitize=address,undefined)
+  add_simd_target(avx512 -march=skylake-avx512 -maes -mtune=generic -fno-sanitize=address,undefined)
+  target_compile_definitions(locres_kernels PRIVATE LOCRES_WIDE_SIMD)
 endif()
 
 # The tests compile the same sources for the host, over the emulator.
@@ -31,6 +34,7 @@ if(LOCRES_CUDA)
   target_include_directories(locres_cuda PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(locres_cuda PRIVATE --expt-relaxed-constexpr)
   target_link_libraries(locres_cuda PRIVATE CUDA::cublas CUDA::cusolver)
+  target_link_options(locres_cuda PRIVATE "LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}") # CMake leaves it out
   set_target_properties(locres_cuda PROPERTIES CUDA_VISIBILITY_PRESET hidden)
   add_dependencies(gpu_support locres_cuda)
 endif()

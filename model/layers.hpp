@@ -26,8 +26,8 @@ class Linear {
 class RbfEncoder {
  public:
   RbfEncoder(Parameters& parameters, int inputs, int centres, double sigma);
-  // The inputs, then each input's features in turn.
-  Var operator()(const Weights& weights, const std::vector<Var>& inputs) const;
+  // Each input's features.
+  std::vector<Var> operator()(const Weights& weights, const std::vector<Var>& inputs) const;
 
  private:
   int a_raw_, b_raw_;

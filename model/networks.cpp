@@ -32,7 +32,10 @@ Layers make_layers(const NetworkSettings& settings, Parameters& parameters, int 
   const Linear output(parameters, "output", width, outputs);
 
   return [=](const std::vector<Var>& s, const Weights& w) {
-    Var h = input(w, encoder ? (*encoder)(w, s) : concat(s));
+    std::vector<Var> features = s;
+    for (std::size_t i = 0; i < settings.reach.size(); ++i) features[i] = settings.reach[i] * s[i];
+    if (encoder) std::ranges::copy((*encoder)(w, s), std::back_inserter(features));
+    Var h = input(w, concat(features));
     h = settings.input_activation == "silu" ? silu(h) : tanh(h);
     for (const auto& [linear1, linear2] : blocks) {
       h = settings.skip * h + linear2(w, tanh(linear1(w, h)));

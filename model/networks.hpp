@@ -23,6 +23,7 @@ struct NetworkSettings {
   double sigma = 0.25;
   std::string input_activation = "tanh";  // or "silu"
   double skip = 1;
+  std::vector<double> reach{};  // if given, the input layer takes each input times its own
 
   bool has_encoder() const { return kind == "locres" || kind == "rbf"; }
   bool has_blocks() const { return kind == "locres" || kind == "resnet"; }

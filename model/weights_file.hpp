@@ -9,27 +9,34 @@
 
 namespace locres {
 
-// The version of the weights file and of the run folder around it.
+// The version of the weights file, of the checkpoint, and of the run folder around them.
 inline constexpr int kFormatVersion = 1;
 
 class WeightsFile {
  public:
   WeightsFile() = default;
-  explicit WeightsFile(const Path& path);
+  // Each throws InputError if the file is damaged.
+  explicit WeightsFile(const Path& path) : WeightsFile(path, read_file(path)) {}
+  WeightsFile(Path name, std::string_view bytes);
 
   void put(const std::string& name, std::vector<int> dimensions, std::vector<double> values);
-  void save(const Path& path) const;
+  std::string bytes() const;
+  void save(const Path& path) const { write_file(path, bytes()); }
 
   // These throw InputError, naming the file, if it has no such array.
   const std::vector<double>& get(const std::string& name) const { return find(name).values; }
   const std::vector<double>& get(const std::string& name, const std::vector<int>& dimensions) const;
+  std::vector<double> take(const std::string& name);  // out of the file
 
+  bool has(const std::string& name) const { return arrays_.contains(name); }
   // None, if it has no such array.
   std::vector<int> dimensions(const std::string& name) const {
-    return arrays_.contains(name) ? find(name).dimensions : std::vector<int>{};
+    return has(name) ? find(name).dimensions : std::vector<int>{};
   }
   std::size_t size() const { return arrays_.size(); }
   [[noreturn]] void fail(const std::string& cause) const;
+
+  std::string remarks;  // text that goes with the arrays, under the same checksum
 
  private:
   struct Entry {
@@ -38,6 +45,7 @@ class WeightsFile {
   };
 
   void parse(std::string_view bytes);
+  std::string checksum() const;
   const Entry& find(const std::string& name) const;
 
   Path path_;

@@ -118,7 +118,8 @@ class DatasetMaker {
   }
 
   PointSet& add_sampled(std::string label, const std::vector<Expression>& residuals,
-                        const std::vector<Share>& shares, bool keeps_sources = false) {
+                        const std::vector<Share>& shares, Sampler sampler,
+                        bool keeps_sources = false) {
     std::vector<std::pair<PointLayout, int>> parts;
     for (const auto& [place, count] : shares)
       parts.push_back({{problem_, residuals, place}, count});
@@ -130,12 +131,12 @@ class DatasetMaker {
       total += place.dimension() > 0 ? count : static_cast<int>(place.survey().size());
     }
     // Any points beyond the total go to the first share.
-    const auto draw = [parts, total, training = training_, key = purpose("points")](
+    const auto draw = [parts, total, sampler, training = training_, key = purpose("points")](
                           int round, int count, const RowSink& sink) {
       const Random random =
           training.random(round == 0 ? key : fmt::format("{} round {}", key, round));
       for (int more = count - total; const auto& [part, share] : parts)
-        part.sample(share + std::exchange(more, 0), training.sampler, random, sink);
+        part.sample(share + std::exchange(more, 0), sampler, random, sink);
     };
     dataset_.sets.push_back(
         {std::move(label), layout, layout.columns(), total, draw, training_.resample_every});
@@ -145,7 +146,7 @@ class DatasetMaker {
 
   void add(const EquationSet& set) {
     add_sampled(set.in.empty() ? "inside" : "in " + set.in, set.residuals,
-                {{set.place, training_.points}}, true);
+                {{set.place, training_.points}}, training_.sampler, true);
     const std::vector<Point> survey = points_of(set.place.survey());
     for (std::size_t i = 0; i < set.residuals.size(); ++i) {
       add_residual(set.residuals[i], "residual",
@@ -165,7 +166,8 @@ class DatasetMaker {
       label += (name == faces.front().first ? ": " : "; ") + name;
       if (is_too_small(face, shares.front())) shares.push_back({face, kPointsOnSmallFace});
     }
-    PointSet& set = add_sampled(label, residuals, shares);
+    PointSet& set =
+        add_sampled(label, residuals, shares, condition.sampler.value_or(training_.sampler));
     std::vector<Point> survey;
     for (const auto& [place, count] : shares) {
       std::ranges::copy(points_of(place.survey(std::min(count, 256))), std::back_inserter(survey));
@@ -331,6 +333,13 @@ class DatasetMaker {
 };
 
 }  // namespace
+
+std::string PointSet::name_of(int residual) const {
+  if (terms[residual] != "residual")
+    return (label.starts_with("with") ? "the points " : "the condition ") + label;
+  const auto number = std::count(terms.begin(), terms.begin() + residual + 1, "residual");
+  return fmt::format("equation {} {}", number, label);
+}
 
 std::vector<double> PointSet::rows(int round, int most) const {
   std::vector<double> all;

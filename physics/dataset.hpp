@@ -21,6 +21,7 @@ struct PointSet {
   bool is_sampled = false;   // then `count` may be raised, and there are always new points
   bool is_observed = false;  // its values may be noisy
 
+  std::string name_of(int residual) const;  // for messages
   int round_at(int step) const { return redraw_every > 0 ? step / redraw_every : 0; }
   std::vector<double> rows(int round = 0, int most = kMaxPoints) const;
   void fix_rows(std::vector<double> rows);

@@ -66,8 +66,13 @@ Pinn Pinn::with_width(int width) const {
 void Pinn::add_network(const std::vector<int>& variables, const std::string& prefix) {
   const Variable& first = problem_.variables[variables.front()];
   std::vector<Input> inputs;
+  NetworkSettings settings = problem_.model;
+  settings.reach.clear();
   for (const int axis : first.axes) {
     inputs.push_back({axis, problem_.domain.sides[axis], has(first.periodic, axis)});
+    if (problem_.model.reach.empty()) continue;
+    settings.reach.insert(settings.reach.end(), inputs.back().periodic ? 2 : 1,
+                          problem_.model.reach[axis]);
   }
   for (int output = 0; const int v : variables) {
     const auto [offset, spread] = scales_[v];
@@ -75,9 +80,9 @@ void Pinn::add_network(const std::vector<int>& variables, const std::string& pre
                    first.positive ? offset : spread, first.positive};
   }
   model_.parameters.set_prefix(prefix);
-  model_.networks.push_back(make_network(
-      problem_.architecture ? problem_.architecture : paper_architecture(problem_.model), inputs,
-      static_cast<int>(variables.size()), model_.parameters));
+  model_.networks.push_back(
+      make_network(problem_.architecture ? problem_.architecture : paper_architecture(settings),
+                   inputs, static_cast<int>(variables.size()), model_.parameters));
   model_.parameters.set_prefix("");
 }
 

@@ -22,6 +22,7 @@ PointLayout::PointLayout(const Problem& problem, const std::vector<Expression>& 
 
 // What stands under a derivative must stay a formula, since a column has no slope.
 void PointLayout::keep_sources(const std::vector<Expression>& expressions) {
+  constexpr std::size_t most = 64;
   std::set<Expression> seen{nullptr}, differentiated{nullptr};
   std::vector<Expression> found;
   const std::function<void(const Expression&)> forbid = [&](const Expression& node) {
@@ -36,7 +37,7 @@ void PointLayout::keep_sources(const std::vector<Expression>& expressions) {
   };
   std::ranges::for_each(expressions, search);
   for (const Expression& source : found) {
-    if (!differentiated.contains(source))
+    if (!differentiated.contains(source) && sources_.size() < most)
       sources_.emplace_back(source, Calculator(source)), ++columns_;
   }
 }

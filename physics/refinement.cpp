@@ -4,7 +4,7 @@ namespace locres {
 namespace {
 
 // It ranks points as the norm does.
-Expression squared_norm(const std::vector<Expression>& residuals) {
+Expression sum_of_squares(const std::vector<Expression>& residuals) {
   Expression total = number(0);
   for (const Expression& residual : residuals) total = total + residual * residual;
   return total;
@@ -18,8 +18,8 @@ Refinement::Refinement(const Pinn& pinn, RefinementSettings settings, const Poin
       settings_(settings),
       set_(set),
       candidates_(std::make_shared<Points>(parameters.device(), set.columns, settings_.candidates)),
-      scores_(pinn.model(), candidates_, pinn.equations({squared_norm(set.residuals)}, set.layout),
-              1, parameters) {}
+      scores_(pinn.model(), candidates_,
+              pinn.equations({sum_of_squares(set.residuals)}, set.layout), 1, parameters) {}
 
 void Refinement::refine(int step, Points& residual_points) {
   const Random random = training_.random(fmt::format("candidates {}", step));

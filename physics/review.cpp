@@ -9,6 +9,8 @@
 namespace locres {
 namespace {
 
+constexpr int kMostOverlaps = 5000;
+
 // Two linear conditions on the same thing respond in proportion to any change of the field. They
 // agree only if they are in that same proportion before the change.
 std::optional<std::size_t> first_conflict(const Probe& a, const Probe& b, const Problem& problem,
@@ -34,11 +36,11 @@ std::optional<std::size_t> first_conflict(const Probe& a, const Probe& b, const 
 }
 
 // With `wrapped` an axis, its lower end in the first condition meets its upper end in the second.
-void compare(const Condition& first, const Condition& second, int wrapped, const Problem& problem,
-             const std::vector<Scale>& scales) {
+void compare(const Condition& first, const std::vector<Point>& survey, const Condition& second,
+             int wrapped, const Problem& problem, const std::vector<Scale>& scales, int& pairs) {
   const Point slack = problem.domain.slack(Place::kRounding);
   std::vector<Point> here, there;
-  for (const Point& point : points_of(first.place.survey())) {
+  for (const Point& point : survey) {
     Point image = point;
     if (wrapped >= 0 && point[wrapped] != problem.domain.sides[wrapped].lower) continue;
     if (wrapped >= 0) image[wrapped] = problem.domain.sides[wrapped].upper;
@@ -57,6 +59,9 @@ void compare(const Condition& first, const Condition& second, int wrapped, const
       const Mask variables = a.residual()->variables;
       if (variables != b.residual()->variables || (variables & aperiodic) != 0) continue;
       if (&a == &b && wrapped < 0) continue;
+      if (++pairs > kMostOverlaps)
+        throw InputError("{}: over {} pairs of conditions on the same fields overlap",
+                         second.source, kMostOverlaps);
       const std::optional<std::size_t> at =
           first_conflict({problem, a.residual(), first.place, here},
                          {problem, b.residual(), second.place, there}, problem, scales);
@@ -194,10 +199,12 @@ bool zero_solves(const Problem& problem, const std::vector<Clue>& clues,
 void require_no_conflict(const Problem& problem, const std::vector<Scale>& scales) {
   Mask periodic = 0;
   for (const Variable& variable : problem.variables) periodic |= variable.periodic;
-  for (const Condition& first : problem.conditions) {
+  for (int pairs = 0; const Condition& first : problem.conditions) {
+    const std::vector<Point> survey = points_of(first.place.survey());
     for (const Condition& second : problem.conditions) {
       for (int axis = -1; axis < problem.domain.dimensions(); ++axis) {
-        if (axis < 0 || has(periodic, axis)) compare(first, second, axis, problem, scales);
+        if (axis < 0 || has(periodic, axis))
+          compare(first, survey, second, axis, problem, scales, pairs);
       }
     }
   }

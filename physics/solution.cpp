@@ -4,6 +4,7 @@
 
 #include "engine/device.hpp"
 #include "engine/spelling.hpp"
+#include "physics/checkpoint.hpp"
 #include "physics/language/parser.hpp"
 #include "physics/verdict.hpp"
 
@@ -25,11 +26,9 @@ Pinn pinn_from(Problem problem, const WeightsFile& weights) {
       weights.get("scaling.variables", {static_cast<int>(problem.variables.size()), 2});
   std::vector<Scale> scales;
   for (std::size_t i = 0; i < flat.size(); i += 2) scales.push_back({flat[i], flat[i + 1]});
-  const auto widths = weights.dimensions("input.bias");
-  if (widths.size() == 1 && widths[0] > problem.model.width &&
-      widths[0] <= problem.training.growth.width) {
-    problem.model.width = widths[0];  // it grew
-  }
+  const int width = width_in(weights, problem.model.width);
+  const bool may_have_grown = width > problem.model.width && width <= problem.training.growth.width;
+  if (may_have_grown || !problem.training.from.empty()) problem.model.width = width;
   return {std::move(problem), scales};
 }
 
@@ -87,31 +86,37 @@ double Solution::unknown(const std::string& name) const {
   throw InputError("'{}' is not an unknown number; {}", name, suggest(name, names));
 }
 
-WeightsFile Solution::weights() const {
+WeightsFile weights_of(const Pinn& pinn, const Vector& parameters) {
   WeightsFile file;
-  for (const Parameter& parameter : pinn_.model().parameters.list()) {
-    const auto first = values_.begin() + parameter.offset;
+  for (const Parameter& parameter : pinn.model().parameters.list()) {
+    const auto first = parameters.begin() + parameter.offset;
     file.put(parameter.name, parameter.dimensions, {first, first + parameter.size()});
   }
-  const Box& domain = problem().domain;
+  const Box& domain = pinn.problem().domain;
   file.put("scaling.domain", {domain.dimensions(), 2}, bounds_of(domain));
   std::vector<double> scales;
-  for (const auto& [offset, spread] : pinn_.scales()) scales.insert(scales.end(), {offset, spread});
-  file.put("scaling.variables", {static_cast<int>(pinn_.scales().size()), 2}, scales);
-  for (const auto& table : problem().tables) table->store(file, domain);
+  for (const auto& [offset, spread] : pinn.scales()) scales.insert(scales.end(), {offset, spread});
+  file.put("scaling.variables", {static_cast<int>(pinn.scales().size()), 2}, scales);
+  for (const auto& table : pinn.problem().tables) table->store(file, domain);
   return file;
+}
+
+int width_in(const WeightsFile& weights, int otherwise) {
+  const std::vector<int> dimensions = weights.dimensions("input.bias");
+  const bool is_a_width = dimensions.size() == 1 && dimensions[0] > 0 && dimensions[0] <= kMaxWidth;
+  return is_a_width ? dimensions[0] : otherwise;
 }
 
 Solution solve(Problem problem, const SolveOptions& options) {
   const Device device = open_device(options.device, options.threads).device;
   const Dataset dataset = make_dataset(problem);
   std::ranges::for_each(dataset.notes, options.on_note);
-  const Pinn pinn(std::move(problem), dataset.scales);
-  TrainingState state = initial_state(pinn);
-  if (train(pinn, dataset, device, state, options.observer).stop_reason == StopReason::diverged) {
-    throw std::runtime_error(
-        fmt::format("the loss stopped being finite after step {}", state.step));
-  }
+  auto [pinn, state] = first_start(std::move(problem), dataset);
+  Observer observer = options.observer;
+  observer.on_note = options.on_note;
+  const TrainingResult result = train(pinn, dataset, device, state, observer);
+  if (result.stop_reason == StopReason::diverged)
+    throw std::runtime_error("the loss is not finite: " + result.fault);
   Solution solution(pinn.with_width(state.width), state.parameters, device);
   if (const Verdict verdict = judge(solution, dataset); !verdict.has_converged)
     options.on_note(verdict.words);

@@ -13,6 +13,11 @@ namespace locres {
 Problem load_problem(const Path& file);
 Problem parse_problem(const std::string& text, const Path& file = "problem");
 
+// With the problem, all that `predict` needs.
+WeightsFile weights_of(const Pinn& pinn, const Vector& parameters);
+// Of the networks in a file, which may have grown.
+int width_in(const WeightsFile& weights, int otherwise);
+
 // A trained problem, on a device.
 class Solution {
  public:
@@ -22,14 +27,14 @@ class Solution {
   const Pinn& pinn() const { return pinn_; }
   const Problem& problem() const { return pinn_.problem(); }
   const Tensor& parameters() const { return parameters_; }
+  const Vector& values() const { return values_; }  // of the parameters
 
   // For each point in turn, the value of each expression. Normals are those of the boundary.
   std::vector<double> predict(const std::vector<std::string>& expressions,
                               const std::vector<Point>& points) const;
   double unknown(const std::string& name) const;
 
-  // With the problem, all that `predict` needs.
-  WeightsFile weights() const;
+  WeightsFile weights() const { return weights_of(pinn_, values_); }
 
  private:
   Pinn pinn_;

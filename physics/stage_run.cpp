@@ -4,6 +4,7 @@
 #include "engine/gauss_newton.hpp"
 #include "engine/lbfgs.hpp"
 #include "engine/soap.hpp"
+#include "physics/fault.hpp"
 #include "physics/growth.hpp"
 #include "physics/noise.hpp"
 
@@ -36,7 +37,7 @@ int steps_between_balances(const Stage& stage) {
 }  // namespace
 
 StageRun::StageRun(const Pinn& pinn, const TrainingSettings& training, const Dataset& dataset,
-                   const Device& device, const TrainingState& state, Budget& budget)
+                   const Device& device, const TrainingState& state, const Budget& budget)
     : pinn_(pinn.with_width(state.width)),
       training_(training),
       stage_(training.stages.at(state.stage.index)),
@@ -65,9 +66,14 @@ StageRun::StageRun(const Pinn& pinn, const TrainingSettings& training, const Dat
 std::unique_ptr<Optimiser> StageRun::make_optimiser() {
   const Optimiser::State& memory = state_.stage.optimiser;
   const int trained = pinn_.first_weighting_parameter();
-  const AdamSchedule schedule{stage_.rate,  training_.weighting.rate,
-                              trained,      stage_.planned(),
-                              stage_.decay, stage_.warmup};
+  // The schedule goes by the optimiser's count of steps. The decay covers the same steps as ever.
+  const int last = std::max(stage_.planned() + state_.stage.optimiser_lead, 1);
+  const AdamSchedule schedule{stage_.rate / std::pow(4, state_.stage.retreats),
+                              training_.weighting.rate,
+                              trained,
+                              last,
+                              stage_.decay * (1.0 * stage_.planned() / last),
+                              stage_.warmup};
   switch (stage_.optimiser) {
     case Stage::adam: return std::make_unique<Adam>(loss_, parameters_, schedule, memory);
     case Stage::soap:
@@ -109,7 +115,7 @@ void StageRun::redraw() {
 void StageRun::refine() {
   if (!refinement_.is_due(step())) return;
   parameters_.device()->wait();
-  refinement_seconds_ += seconds_of([&] {
+  state_.refinement_seconds += seconds_of([&] {
     for (std::size_t i = 0; Refinement& each : refinements_) each.refine(step(), *points_[i++]);
     parameters_.device()->wait();
   });
@@ -134,17 +140,24 @@ void StageRun::look() {
       seen.is_sampled[pinn_.term_index(set.terms.front())] = true;
   }
   const Vector densities = state_.densities;
-  watched_ending_ = watch_.look(seen);
+  state_.stage.ending = watch_.look(seen);
   is_outgrown_ = state_.densities != densities || state_.width != pinn_.problem().model.width;
 }
 
 void StageRun::advance() {
   refine();
+  weigh_terms();
+  take_step();
+}
+
+void StageRun::weigh_terms() {
   if (stage_.optimiser == Stage::gauss_newton && taken() % Watch::kEvery == 0)
     state_.stage.noise = noise_shares(*unweighted_, sets_, pinn_.problem().domain);
   const bool is_balanced = training_.weighting.kind == WeightingSettings::balanced;
   if (is_balanced && taken() % steps_between_balances(stage_) == 0) balance();
+}
 
+void StageRun::take_step() {
   if (!is_stuck_) is_stuck_ = !optimiser_->step();
   const double window = stage_.window_at(taken());
   state_.stage.operations += step_operations();
@@ -159,12 +172,22 @@ void StageRun::advance() {
   }
   const bool has_fixed_points =
       std::ranges::none_of(sets_, &PointSet::redraw_every) && refinement_.add == 0;
-  if (is_stuck_ && has_fixed_points && window == 1 && !watched_ending_)
-    watched_ending_ = StopReason::stalled;
+  if (is_stuck_ && has_fixed_points && window == 1 && !state_.stage.ending)
+    state_.stage.ending = StopReason::stalled;
+}
+
+// Refinement may bring in the bad point. Balancing on it would spoil the weights, and so hide it.
+std::string StageRun::first_fault(int last_step) {
+  for (; is_finite(loss_) && step() < last_step; take_step()) {
+    refine();
+    if (!is_finite(loss_)) break;
+    weigh_terms();
+  }
+  return fmt::format("at step {}, {}", step(), find_fault(pinn_, sets_, points_, parameters_));
 }
 
 std::optional<StopReason> StageRun::ending() const {
-  if (watched_ending_) return watched_ending_;
+  if (state_.stage.ending) return state_.stage.ending;
   const bool is_spent = taken() >= stage_.steps ||
                         (state_.stage.operations >= stage_.operations && taken() >= kFewestSteps) ||
                         budget_.seconds_left() <= 0;

@@ -4,6 +4,7 @@
 
 #include "physics/refinement.hpp"
 #include "physics/train.hpp"
+#include "physics/watch.hpp"
 
 namespace locres {
 
@@ -13,10 +14,9 @@ namespace locres {
 class StageRun {
  public:
   StageRun(const Pinn& pinn, const TrainingSettings& training, const Dataset& dataset,
-           const Device& device, const TrainingState& state, Budget& budget);
+           const Device& device, const TrainingState& state, const Budget& budget);
 
   int step() const { return state_.step; }
-  double refinement_seconds() const { return refinement_seconds_; }
   // Why the stage is over, if it is.
   std::optional<StopReason> ending() const;
   // If so, the stage goes on in another StageRun, from `state`.
@@ -25,6 +25,8 @@ class StageRun {
   void advance();
   LogEntry measure(bool is_last);
   TrainingState state() const;
+  // Steps on, to `last_step` at most, until something is not finite. Says what.
+  std::string first_fault(int last_step);
 
  private:
   int taken() const { return state_.step - state_.stage.first_step; }
@@ -33,6 +35,8 @@ class StageRun {
   double step_operations() const;
   LossValue evaluate();
   void on_new_loss();
+  void weigh_terms();
+  void take_step();
   void redraw();
   void refine();
   void balance();
@@ -41,7 +45,7 @@ class StageRun {
   const Pinn pinn_;
   const TrainingSettings& training_;
   const Stage& stage_;
-  Budget& budget_;
+  const Budget& budget_;
   TrainingState state_;  // but for what lies on the device
   const std::vector<PointSet> sets_;
   const RefinementSettings refinement_;
@@ -53,10 +57,8 @@ class StageRun {
   std::unique_ptr<Residuals> unweighted_;  // for balancing, and for finding noise
   std::optional<Scorer> scorer_;
   Watch watch_;
-  std::optional<StopReason> watched_ending_;
   bool is_stuck_ = false;  // it cannot move until the loss changes
   bool is_outgrown_ = false;
-  double refinement_seconds_ = 0;
 };
 
 }  // namespace locres

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "physics/scoring.hpp"
-#include "physics/watch.hpp"
+#include "physics/training_state.hpp"
 
 namespace locres {
 
@@ -23,21 +23,22 @@ struct LogEntry {
 struct Observer {
   std::function<void(const LogEntry&)> on_log = [](const LogEntry&) {};
   std::function<bool(int step)> should_stop = [](int) { return false; };  // asked before each step
+  std::function<void(const std::string&)> on_note = [](const std::string&) {};
+
+  // Gets a state that training can go on from: now and then, at a stop, and at the end.
+  std::function<void(const TrainingState&)> on_checkpoint{};
+  std::optional<double> checkpoint_every{};  // seconds; by default a few, or more if it is slow
 };
 
 struct TrainingResult {
   StopReason stop_reason = StopReason::finished;
-  LogEntry last;  // of the state that training leaves
-  int steps_run = 0;
-  double seconds = 0;
-  double refinement_seconds = 0;
-  // The problem's settings. Under a limit of seconds, they have the steps that there was time for.
-  TrainingSettings plan;
+  LogEntry last;      // of the state that training leaves
+  std::string fault;  // what is not finite, if it diverged
 };
 
-// Advances `state` through the problem's stages. If the loss stops being finite, the state is left
-// as it was at the last logged step before that. The network may grow: the parameters are then
-// those of `pinn.with_width(state.width)`.
+// Advances `state` through the problem's stages. If the loss stops being finite, Adam and SOAP go
+// back and try a lower rate. Failing that, the state is left as it was at the last logged step. The
+// network may grow: the parameters are then those of `pinn.with_width(state.width)`.
 TrainingResult train(const Pinn& pinn, const Dataset& dataset, const Device& device,
                      TrainingState& state, const Observer& observer = {});
 

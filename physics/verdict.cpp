@@ -27,12 +27,6 @@ struct Miss {
   }
 };
 
-std::string name_of(const PointSet& set, int residual) {
-  const bool is_equation = set.terms[residual] == "residual";
-  return is_equation ? fmt::format("equation {} {}", residual + 1, set.label)
-                     : "the condition " + set.label;
-}
-
 // A network can meet its initial conditions by a spike too thin for any fresh point to hit, and
 // then follow another solution. The equations at the first time itself show that.
 double residual_at_the_start(const Solution& solution, const Dataset& dataset) {
@@ -68,7 +62,7 @@ Verdict judge(const Solution& solution, const Dataset& dataset) {
     for (int i = 0; i < block.points; ++i) values += set.is_observed && r[block[i]] == 0 ? 0 : 1;
     const double size = std::sqrt(block.squared_norm(r) / std::max(values, 1)) / block.factor;
     if (!set.is_observed) {
-      law.take_if_worse(size, name_of(set, block.residual));
+      law.take_if_worse(size, set.name_of(block.residual));
     } else if (block.term != 0) {
       const bool may_be_noise = noise[block.term] >= kLittleNoise;
       if (may_be_noise) scatter.take_if_worse(size, "");

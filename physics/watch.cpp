@@ -72,7 +72,8 @@ bool Watch::add_points(const Look& look) {
 
 // The equations' points keep pace with the parameters, so a step's cost grows with their cube.
 bool Watch::widen(double step_operations) {
-  const int width = std::min(state_.width + divide_up(state_.width, 3), training_.growth.width);
+  const int width =
+      std::min({state_.width + divide_up(state_.width, 3), training_.growth.width, stage().widest});
   if (width <= state_.width || pinn_.problem().architecture) return false;
   const double parameters = pinn_.with_width(width).model().parameters.size();
   const double ratio = parameters / pinn_.model().parameters.size();
@@ -80,10 +81,11 @@ bool Watch::widen(double step_operations) {
   StageState& memory = state_.stage;
   const int steps_left = memory.first_step + stage().planned() - state_.step;
   if (parameters > kMostForGaussNewton || steps_left < kStepsToPayOff ||
-      memory.operations + needed > training_.growth.operations ||
-      !budget_.allows(needed, memory.operations)) {
+      memory.operations + needed > training_.growth.operations) {
     return false;
   }
+  memory.is_short_of_time |= !budget_.allows(needed, memory.operations);  // for good
+  if (memory.is_short_of_time) return false;
   state_.width = width;
   state_.densities.front() = std::min(state_.densities.front() * ratio, training_.growth.points);
   memory.loss_before_growth = typical(std::span(memory.losses).last(3));

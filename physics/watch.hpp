@@ -9,15 +9,6 @@
 
 namespace locres {
 
-enum class StopReason : std::uint8_t {
-  finished,   // the steps, the operations or the seconds ran out
-  converged,  // the loss is under the tolerance
-  noise,      // it has stopped falling, and most of it is the scatter of the observations
-  stalled,    // it has stopped falling
-  interrupted,
-  diverged,
-};
-
 class Watch {
  public:
   static constexpr int kEvery = 10;  // steps
@@ -30,7 +21,8 @@ class Watch {
   };
 
   // It sets the width and the densities in `state`.
-  Watch(const Pinn& pinn, const TrainingSettings& training, Budget& budget, TrainingState& state)
+  Watch(const Pinn& pinn, const TrainingSettings& training, const Budget& budget,
+        TrainingState& state)
       : pinn_(pinn), training_(training), budget_(budget), state_(state) {}
 
   // Why to end the stage, if it is time to.
@@ -43,7 +35,7 @@ class Watch {
 
   const Pinn& pinn_;
   const TrainingSettings& training_;
-  Budget& budget_;
+  const Budget& budget_;
   TrainingState& state_;
 };
 

@@ -6,10 +6,11 @@ add_executable(locres-tests
   data/grid_test.cpp data/text_test.cpp
   engine/architectures_test.cpp engine/gauss_newton_test.cpp engine/optimisers_test.cpp
   engine/plan_test.cpp engine/tape_test.cpp
-  kernels/emulator_test.cpp kernels/top_m_test.cpp kernels/vector_math_test.cpp
+  fuzz/found_test.cpp fuzz/parsers.cpp
+  kernels/emulator_test.cpp kernels/resources_test.cpp kernels/top_m_test.cpp kernels/vector_math_test.cpp
   model/weights_file_test.cpp
-  physics/data_test.cpp physics/features_test.cpp physics/geometry_test.cpp physics/golden_test.cpp
-  physics/growth_test.cpp
+  physics/checkpoint_test.cpp physics/data_test.cpp physics/fault_test.cpp physics/features_test.cpp
+  physics/geometry_test.cpp physics/golden_test.cpp physics/growth_test.cpp
   physics/parser_test.cpp physics/problem_test.cpp physics/property_test.cpp physics/train_test.cpp
   support/allocations.cpp support/oracle.cpp support/support.cpp)
 target_include_directories(locres-tests PRIVATE emulator/include) # ahead of the real headers
@@ -18,15 +19,15 @@ target_compile_options(locres-tests PRIVATE -O0) # the work is in the libraries;
 target_link_libraries(locres-tests PRIVATE locres_experiments locres_emulator PkgConfig::matio)
 if(Catch2_VERSION VERSION_LESS 3)
   target_sources(locres-tests PRIVATE support/main.cpp)
+  set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(locres-tests PRIVATE Catch2::Catch2)
 else()
   target_link_libraries(locres-tests PRIVATE Catch2::Catch2WithMain)
 endif()
 
 # One test for each tag, and one for whatever has none of them.
-set(tags architectures data emulator features gauss_newton geometry golden gpu growth model optimisers
-  parser plan problem property
-  public_data top_m train vector_math)
+set(tags architectures checkpoint data emulator fault features gauss_newton geometry golden gpu growth
+  model optimisers parser plan problem property public_data top_m train vector_math)
 foreach(tag ${tags})
   add_test(NAME ${tag} COMMAND locres-tests [${tag}])
   set_tests_properties(${tag} PROPERTIES FAIL_REGULAR_EXPRESSION "No test")
@@ -35,12 +36,17 @@ endforeach()
 add_test(NAME tape_and_the_rest COMMAND locres-tests ${the_rest})
 set_tests_properties(gpu public_data PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 
+add_executable(locres-fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/parsers.cpp) # see fuzz/run
+target_link_libraries(locres-fuzzer PRIVATE locres_physics)
+target_link_options(locres-fuzzer PRIVATE -fsanitize=fuzzer)
+
 add_executable(read-columns data/read_columns.cpp)
 target_link_libraries(read-columns PRIVATE locres_data Boost::headers)
 set_target_properties(read-columns PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 foreach(script bench/test_harness data/test_against_numpy experiments/test_export experiments/test_programs
-    experiments/test_report experiments/test_defaults experiments/test_solutions experiments/test_sweep)
+    experiments/test_report experiments/test_defaults experiments/test_solutions experiments/test_sweep
+    experiments/test_limits experiments/test_resources experiments/test_resume)
   string(REGEX REPLACE ".*/test_" "" name ${script})
   add_test(NAME ${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT LOCRES_BUILD=${PROJECT_BINARY_DIR})

@@ -38,7 +38,9 @@ def train(case: Case, seed: int, folder: Path, programs: Path, data: Path) -> No
     program, *words = (word.replace("DATA", str(data)) for word in case.command)
     flags = [f"--seed={seed}", f"--out={folder}", "--quiet"]
     start = time.perf_counter()
-    subprocess.run([programs / program, *words, *flags], check=True, capture_output=True)
+    done = subprocess.run([programs / program, *words, *flags], capture_output=True)
+    if b"did not solve" not in done.stderr:  # that is a result too
+        done.check_returncode()
     (folder / "wall_seconds").write_text(str(time.perf_counter() - start))
 
 

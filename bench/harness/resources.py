@@ -1,5 +1,6 @@
 """The `resources` group: memory, start-up, and what a run spends beside its steps. CPU only."""
 
+import json
 import subprocess
 import tempfile
 import time
@@ -11,6 +12,7 @@ from bench.harness.cases import PAPER, Case
 from bench.harness.race import steps_in_a_turn
 from bench.harness.report import Row, Table
 from bench.harness.setup import Setup
+from bench.harness.sizes import tenfold
 from bench.harness.worker import Worker
 
 MB = 1e6
@@ -87,8 +89,44 @@ def overheads(setup: Setup, scratch: Path) -> Iterator[Row]:
         }
 
 
+def training_seconds(setup: Setup, scratch: Path, line: str, copies: int = 1) -> float:
+    """Of the slowest, of that many runs side by side."""
+    program, *flags = line.split()
+    command = [setup.program(program), *flags, "--device=cpu", "--quiet", "--out"]
+    folders = [tempfile.mkdtemp(dir=scratch) for _ in range(copies)]
+    for run in [subprocess.Popen([*command, f], stdout=subprocess.DEVNULL) for f in folders]:
+        run.wait()
+    return max(float(json.loads(Path(f, "summary.json").read_text())["seconds"]) for f in folders)
+
+
+SHORT_RUNS = {
+    "locres-ekdv --recipe paper": 100,
+    "locres-burgers --recipe paper": 200,
+    "locres-burgers --recipe paper --model pinn": 500,
+    "locres-ekdv": 40,
+}
+
+
+def checkpoints(setup: Setup, scratch: Path) -> Iterator[Row]:
+    for run, steps in SHORT_RUNS.items():
+        line = f"{run} --steps {steps} --checkpoint-every"
+        never, always = (training_seconds(setup, scratch, f"{line} {every}") for every in (1e9, 0))
+        seconds = (always - never) / steps
+        yield {"run": run, "ms each": 1e3 * seconds, "% of 3 s": 100 * seconds / 3}
+
+
+def sharing(setup: Setup, scratch: Path) -> Iterator[Row]:
+    for run, steps in SHORT_RUNS.items():
+        line = f"{run} --steps {steps}"
+        ratios = [
+            training_seconds(setup, scratch, line, 2) / training_seconds(setup, scratch, line)
+            for _ in range(3)
+        ]
+        yield {"run": run, "two at once ÷ one alone": median(ratios)}
+
+
 def resources(setup: Setup) -> Iterator[Table]:
-    for measure in (scaling, resident, startup, overheads):
+    for measure in (scaling, resident, startup, overheads, checkpoints, sharing, tenfold):
         if setup.wants(name := f"resources/{measure.__name__}"):
             with tempfile.TemporaryDirectory() as scratch:
                 yield Table(name, list(measure(setup, Path(scratch))))

@@ -17,7 +17,8 @@ PANEL = (3.9, 2.9)  # inches
 
 def plain(text: str, width: int = 40) -> str:
     """Wrapped, and never read as mathematics."""
-    return textwrap.fill(text, width).replace("$", r"\$")
+    shown = textwrap.fill(text, width, max_lines=6).replace("$", r"\$")
+    return f" {shown}" if shown.startswith("_") else shown  # a legend would leave that out
 
 
 def table_of_panels(rows: int, columns: int, **sharing: Any) -> tuple[Figure, Array]:

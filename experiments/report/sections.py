@@ -47,12 +47,12 @@ class Section:
 def quantities_of(run: Run) -> list[Quantity]:
     """All that has a reference, then the other fields, then the unknown functions."""
     reference = run.problem.get("reference", {})
-    exact = {name.strip(): str(text) for name, text in reference.get("exact", {}).items()}
+    exact = {" ".join(name.split()): str(text) for name, text in reference.get("exact", {}).items()}
     coordinates = {axis: run.prediction[axis] for axis in run.axes}
     predicted = list(run.prediction.values())[len(run.axes) :]  # a heading may have brackets added
     found = {}
     for i, (heading, expected) in enumerate(with_prefix("reference:", run.prediction).items()):
-        name, error = heading.strip(), predicted[i] - expected
+        name, error = " ".join(heading.split()), predicted[i] - expected
         is_centred = name in np.atleast_1d(reference.get("up_to_constant", "")).tolist()
         offset = float(np.nanmean(error)) if is_centred else 0
         samples = Samples(coordinates, expected, error - offset).where(np.isfinite(expected))

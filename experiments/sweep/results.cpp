@@ -6,6 +6,7 @@
 #include <set>
 
 #include "experiments/csv_text.hpp"
+#include "experiments/identity.hpp"
 
 namespace locres {
 namespace {
@@ -53,6 +54,7 @@ std::vector<Measure> measures_of(const Runs& runs) {
   measures.insert(measures.end(),
                   {{"steps", "/steps"_json_pointer, "{:.0f} ± {:.0f}"},
                    {"wall time (s)", "/seconds"_json_pointer, "{:.2f} ± {:.2f}", true},
+                   {"processor time (s)", "/processor_seconds"_json_pointer, "{:.2f} ± {:.2f}"},
                    {"RAR time (s)", "/rar_seconds"_json_pointer, "{:.3f} ± {:.3f}", true}});
   return measures;
 }
@@ -99,6 +101,10 @@ std::vector<Table> tables_of(const Study& study, const Runs& finished,
     std::vector<std::pair<std::string, std::string>> column{{"", study.variants[v].label}};
     for (const Measure& measure : measures) column.emplace_back(measure.name, cell(measure, runs));
     column.emplace_back("runs", fmt::format("{} of {}", runs.size(), study.seeds.size()));
+    const auto has_converged = [](const SweepRun* run) {
+      return run->summary.value("converged", false);
+    };
+    column.emplace_back("converged", std::to_string(std::ranges::count_if(runs, has_converged)));
     column.emplace_back("stop reasons", stop_reasons(runs));
 
     if (v % widest == 0) tables.emplace_back(column.size());
@@ -129,9 +135,9 @@ Row notes_on(const Study& study, const Runs& finished) {
 
 std::string escaped(const std::string& text) {
   std::string markdown;
-  for (const char c : text) {
+  for (const char c : printable(text)) {
     if (std::string_view("\\`*_[]<>|&$~#").find(c) != std::string::npos) markdown += '\\';
-    markdown += c == '\n' || c == '\r' ? ' ' : c;
+    markdown += c == '\n' ? ' ' : c;
   }
   return markdown;
 }
@@ -195,6 +201,7 @@ void write_csv_files(const Path& folder, const Study& study, const Runs& finishe
     auto& row = run_rows.emplace_back(choices_of(*run->variant));
     row.insert(row.end(), {{"seed", run->seed},
                            {"stop reason", run->summary["stop_reason"]},
+                           {"converged", run->summary.value("converged", false)},
                            {"shared", run->shared}});
     for (const Measure& measure : measures) row.emplace_back(measure.name, measure.of(*run));
   }
@@ -239,7 +246,7 @@ std::string write_results(const Path& folder, const Study& study, const std::vec
                       {"notes", notes},
                       {"variants", variants_for_report(study, finished, measures)}};
   std::string markdown = as_markdown(title, tables, notes);
-  write_file(folder / kSweepFile, sweep.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  write_file(folder / kSweepFile, pretty(sweep));
   write_file(folder / "results.md", markdown);
   write_csv_files(folder, study, finished, measures);
   return markdown;

@@ -1,5 +1,8 @@
 #include "experiments/sweep/run.hpp"
 
+#include "experiments/identity.hpp"
+#include "experiments/run_folder.hpp"
+
 namespace locres {
 namespace {
 
@@ -12,24 +15,9 @@ Json read_if_whole(const Path& file) {
 // The exit status does not tell: a run that did not converge may fail, and is a result all the
 // same.
 Json summary_if_finished(const Path& folder) {
-  Json summary = read_if_whole(folder / "summary.json");
+  Json summary = read_if_whole(folder / RunFolder::kSummary);
   const Json reason = summary["stop_reason"];
   return reason.is_string() && reason != "interrupted" && reason != "diverged" ? summary : Json();
-}
-
-// Empty if they are the same, in whatever order.
-std::string first_difference(const Json& then, const Json& now) {
-  const Json before = then.flatten(), after = now.flatten();
-  Json both = before;
-  both.update(after);
-  for (const auto& [pointer, unused] : both.items()) {
-    const Json was = before.value(pointer, Json("unset")), is = after.value(pointer, Json("unset"));
-    if (was == is) continue;
-    std::string key = pointer.substr(1);
-    std::ranges::replace(key, '/', '.');
-    return fmt::format("{} was {}, and is now {}", key, as_text(was), as_text(is));
-  }
-  return "";
 }
 
 }  // namespace
@@ -44,7 +32,7 @@ SweepRun::SweepRun(const Path& sweep, const Variant& variant, int seed, const Ru
   Json record = read_if_whole(beside(".json"));
   const std::string difference = record.is_null()
                                      ? beside(".json").string() + " is lost"
-                                     : first_difference(record["identity"], plan.identity);
+                                     : first_difference(record["identity"], plan.identity, {});
   if (!difference.empty()) {
     throw InputError(
         "{} finished with other settings, and is never overwritten: {}. Choose another "
@@ -55,10 +43,15 @@ SweepRun::SweepRun(const Path& sweep, const Variant& variant, int seed, const Ru
 }
 
 void SweepRun::start(int threads, bool is_shared) {
-  const std::string change = first_difference(plan_.identity, identity_of(plan_.command));
+  const std::string change = first_difference(plan_.identity, identity_of(plan_.command), {});
   if (!change.empty()) throw InputError("its input has changed since the sweep began: {}", change);
-  shared = is_shared;
-  for (int attempt = 1; exists(folder); ++attempt) {
+  Json before = read_if_whole(beside(".json"));
+  const bool resumes = exists(folder / RunFolder::kCheckpoint) &&
+                       read_if_whole(folder / RunFolder::kSummary)["stop_reason"] != "diverged" &&
+                       first_difference(before["identity"], plan_.identity, {}).empty();
+  shared = is_shared || (resumes && before["shared"] == true);
+  if (exists(folder)) FolderLock{folder};  // a run may outlive the sweep that started it
+  for (int attempt = 1; !resumes && exists(folder); ++attempt) {
     const Path aside = beside(".unfinished-") += std::to_string(attempt);
     if (exists(aside)) continue;
     rename(folder, aside);
@@ -66,11 +59,12 @@ void SweepRun::start(int threads, bool is_shared) {
   }
   Command command = plan_.command;
   command.insert(command.end(), {fmt::format("--seed={}", seed), "--out=" + folder.string()});
+  if (resumes) command.emplace_back("--resume");
   if (threads > 0) command.push_back(fmt::format("--threads={}", threads));
 
   create_directories(folder.parent_path());
   const Json record = {{"command", command}, {"shared", shared}, {"identity", plan_.identity}};
-  write_file(beside(".json"), record.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  write_file(beside(".json"), pretty(record));
   process_ = std::make_unique<Process>(command, beside(".log"));
 }
 

@@ -11,7 +11,7 @@ class SweepRun {
   // Takes up a run that has finished in `sweep`. Throws InputError if that had other settings.
   SweepRun(const Path& sweep, const Variant& variant, int seed, const RunPlan& plan);
 
-  // Keeps what an earlier attempt left, under another name.
+  // Resumes an earlier attempt, or else keeps what that left under another name.
   void start(int threads, bool is_shared);
   void interrupt() const { process_->interrupt(); }
   bool has_ended();

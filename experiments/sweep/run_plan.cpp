@@ -1,24 +1,11 @@
 #include "experiments/sweep/run_plan.hpp"
 
+#include "engine/temporary_folder.hpp"
+#include "experiments/identity.hpp"
 #include "experiments/run_folder.hpp"
 
 namespace locres {
 namespace {
-
-struct Scratch {
-  Scratch() {
-    std::string name = std::filesystem::temp_directory_path() / "locres-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr)
-      throw std::system_error(errno, std::generic_category(), "cannot make " + name);
-    path = name;
-  }
-  ~Scratch() {
-    std::error_code ignored;
-    remove_all(path, ignored);
-  }
-
-  Path path;
-};
 
 Command command_for(const Study& study, const Json& settings) {
   Command command = study.program;
@@ -33,35 +20,23 @@ Command command_for(const Study& study, const Json& settings) {
   return command;
 }
 
-// A file counts by what it holds, wherever it lies.
-void replace_files_by_checksums(Json& json, const Path& folder) {
-  for (auto& [key, value] : json.items()) {
-    if (value.is_structured()) {
-      replace_files_by_checksums(value, folder);
-    } else if ((key == "file" || key == "polygon") && is_regular_file(folder / as_text(value))) {
-      value = fmt::format("checksum {:08x}", checksum(read_file(folder / as_text(value))));
-    }
-  }
-}
-
 struct Rehearsal {
-  Json problem;
+  Json identity;
   TrainingSettings training;
 };
 
 Rehearsal rehearse(Command command) {
-  const Scratch scratch;
-  const Path run = scratch.path / "run";
+  const TemporaryFolder scratch;
+  const Path run = scratch / "run";
   command.insert(command.end(), {"--out", run, "--quiet", "--threads=1"});
-  Process process(command, scratch.path / "log");
+  Process process(command, scratch / "log");
   for (std::optional<int> status; !exists(run / "history.csv"); status = process.exit_status()) {
     if (status == kBadInput) throw InputError("{}", process.complaint());
     if (status) throw std::runtime_error(process.complaint());
   }
   const Path file = run / RunFolder::kProblem;
-  Json problem = parse_json(read_file(file), file.string());
-  replace_files_by_checksums(problem, run);
-  return {problem, load_problem(file).training};
+  return {identity_of(parse_json(read_file(file), file.string()), run),
+          load_problem(file).training};
 }
 
 // Refinement keeps its place in the run. Else a short run might end before it began.
@@ -99,16 +74,6 @@ RunPlan make_plan(const Study& study, const Variant& variant) {
   return {command, identity_of(command)};
 }
 
-Json identity_of(const Command& command) {
-  Json identity = rehearse(command).problem;
-  for (const std::string& word : command) {
-    const std::string flag = word.substr(0, word.find('='));
-    const bool is_covered = flag == "--set" || flag == "--data";  // by the problem
-    if (flag.starts_with("--") && !is_covered && flag != "--device") {
-      identity[flag] = word == flag ? "on" : word.substr(flag.size() + 1);
-    }
-  }
-  return identity;
-}
+Json identity_of(const Command& command) { return rehearse(command).identity; }
 
 }  // namespace locres

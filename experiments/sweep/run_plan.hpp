@@ -17,7 +17,7 @@ struct RunPlan {
 // Throws InputError if the program refuses the variant.
 RunPlan make_plan(const Study& study, const Variant& variant);
 
-// All that decides the result: the flags, and the whole problem with a checksum for each file.
+// Of the problem that the command trains.
 Json identity_of(const Command& command);
 
 }  // namespace locres

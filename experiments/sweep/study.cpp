@@ -1,12 +1,14 @@
 #include "experiments/sweep/study.hpp"
 
-#include <boost/crc.hpp>
 #include <set>
+
+#include "experiments/setup.hpp"
 
 namespace locres {
 namespace {
 
-constexpr std::size_t kMostVariants = 10'000;
+constexpr std::size_t kMostVaried = 32, kMostVariants = 1000, kMostRuns = 10'000;
+constexpr std::size_t kLongestStudy = 64 << 10;  // each variant holds a copy of its settings
 
 // A value of one thing that is varied, and the settings that stand for it.
 struct Choice {
@@ -31,11 +33,12 @@ Command read_program(const Setting& root) {
 
 // `setting` is where `value` is written.
 Json read_value(const std::string& key, const Setting& setting, const Json& value) {
-  const std::set<std::string> ours{"--out",    "--seed", "--set",   "--threads",
-                                   "--resume", "--help", "--quiet", "training.seed"};
+  const std::set<std::string> ours{
+      "--out",   "--seed",       "--set", "--threads", "--resume", "--help", "--checkpoint-every",
+      "--quiet", "training.seed"};
   if (ours.contains(key)) setting.fail("a study cannot set " + key + ": that is for the sweep");
   if (key.find('=') != std::string::npos) setting.fail("a setting's name cannot have = in it");
-  if (key == "--data") return setting.path().string();
+  if (key == "--data" || key == "--from") return setting.path().string();
   if (key == kRefine && !value.is_boolean()) setting.fail("expected true or false");
   if (key.starts_with("--") && (value.is_structured() || value.is_null())) {
     setting.fail("a flag takes a number, text, or true or false");
@@ -91,6 +94,8 @@ std::string folder_for(const Json& choices) {
 }
 
 std::vector<Variant> read_variants(const Setting& vary, const Json& written) {
+  if (vary.keys().size() > kMostVaried)
+    vary.fail(fmt::format("over {} things are varied", kMostVaried));
   std::vector<Variant> variants{{"all", "all", Json::object(), Json::object()}};
   for (const std::string& key : vary.keys()) {
     const std::string name = key.substr(key.starts_with("--") ? 2 : 0);
@@ -141,10 +146,8 @@ Json settings_from(const SweepFlags& flags) {
   if (!flags.precision.empty()) settings["--precision"] = flags.precision;
   if (flags.device != "auto") settings["--device"] = flags.device;
   for (const std::string& assignment : flags.sets) {
-    const std::size_t equals = assignment.find('=');
-    if (equals == std::string::npos) throw InputError("--set {}: expected KEY=JSON", assignment);
-    const std::string text = assignment.substr(equals + 1);
-    settings[assignment.substr(0, equals)] = Json::accept(text) ? Json::parse(text) : Json(text);
+    const auto [key, value] = parse_assignment(assignment);
+    settings[key] = value;
   }
   return settings;
 }
@@ -155,18 +158,14 @@ std::string as_text(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-std::uint32_t checksum(std::string_view bytes) {
-  boost::crc_32_type crc;
-  crc.process_bytes(bytes.data(), bytes.size());
-  return crc.checksum();
-}
-
 Study read_study(const SweepFlags& flags) {
   const Json written = parse_json(read_file(flags.study), flags.study.string());
   Json filled = written;
   const Names no_names;
   const Setting root(filled, flags.study, no_names);
   root.allow({"title", "problem", "program", "settings", "vary", "seeds"});
+  if (written.dump().size() > kLongestStudy)
+    root.fail(fmt::format("a study may have {} bytes at most", kLongestStudy));
   root["title"].default_to(flags.study.stem().string());
   if (!(flags.share > 0 && flags.share <= 1)) {
     throw InputError("--share {}: expected a number above 0, and 1 at most", flags.share);
@@ -180,6 +179,8 @@ Study read_study(const SweepFlags& flags) {
               read_seeds(root["seeds"], flags.seeds),
               flags.share,
               read_settings(root["settings"], written.value("settings", Json()))};
+  if (study.variants.size() * study.seeds.size() > kMostRuns)
+    root.fail(fmt::format("this makes over {} runs", kMostRuns));
   for (const auto& [key, value] : from_flags.items()) set_last(study.common, key, value);
   for (Variant& variant : study.variants) {
     for (const auto& [key, value] : from_flags.items()) {

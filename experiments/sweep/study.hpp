@@ -37,6 +37,5 @@ void set_last(Json& settings, const std::string& key, const Json& value);
 
 // As JSON, but text has no quotes.
 std::string as_text(const Json& value);
-std::uint32_t checksum(std::string_view bytes);
 
 }  // namespace locres

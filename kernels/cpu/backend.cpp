@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <hwy/targets.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <cstring>
@@ -10,6 +9,7 @@
 
 #include "kernels/cpu/denormals.hpp"
 #include "kernels/cpu/dense.hpp"
+#include "kernels/cpu/resources.hpp"
 
 namespace locres::cpu {
 
@@ -118,7 +118,7 @@ class CpuBackend final : public Backend {
 
 std::vector<const SimdTarget*> simd_targets() {
   std::vector<const SimdTarget*> targets;
-#ifdef __x86_64__
+#ifdef LOCRES_WIDE_SIMD
   const auto supported = hwy::SupportedTargets();
   if ((supported & HWY_AVX3) != 0) targets.push_back(&avx512::target);
   if ((supported & HWY_AVX2) != 0) targets.push_back(&avx2::target);
@@ -128,15 +128,22 @@ std::vector<const SimdTarget*> simd_targets() {
 }
 
 std::shared_ptr<void> allocate(std::size_t bytes) {
+  // Linux grants memory that it does not have, and later kills us without a word.
+  constexpr std::size_t worth_asking = 16 << 20;
+  if (const double available = bytes < worth_asking ? INFINITY : available_bytes();
+      bytes > available) {
+    throw std::runtime_error(
+        fmt::format("out of memory: {:.0f} MB more are needed, and {:.0f} MB are left. Use fewer "
+                    "points, or a smaller network",
+                    bytes / 1e6, available / 1e6));
+  }
   constexpr std::align_val_t alignment{kCacheLine};
   return {std::memset(::operator new(bytes, alignment), 0, bytes),
           [](void* memory) { ::operator delete(memory, alignment); }};
 }
 
-int thread_count(int threads) { return threads > 0 ? threads : omp_get_max_threads(); }
-
 Device make_backend(int threads, const SimdTarget* target) {
-  return std::make_shared<CpuBackend>(thread_count(threads), *target);
+  return std::make_shared<CpuBackend>(threads > 0 ? threads : usable_cores(), *target);
 }
 
 }  // namespace locres::cpu

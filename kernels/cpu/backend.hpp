@@ -8,8 +8,6 @@ namespace locres::cpu {
 // Zero threads means one for each core that the process may use.
 Device make_backend(int threads = 0, const SimdTarget* target = simd_targets().front());
 
-int thread_count(int threads);
-
 // Zeroed, and aligned to a cache line.
 std::shared_ptr<void> allocate(std::size_t bytes);
 

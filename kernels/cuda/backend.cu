@@ -4,16 +4,8 @@
 namespace locres::cuda {
 namespace {
 
-__global__ void nothing() {}
-
 class CudaBackend final : public Backend {
  public:
-  // A card that this build has no code for fails now, while "auto" can still take the CPU.
-  CudaBackend() {
-    context_.launch(nothing, 1, 0);
-    context_.wait();
-  }
-
   std::string name() const override { return "cuda"; }
   std::string description() const override {
     return std::string("cuda (") + context_.properties().name + ")";

@@ -3,6 +3,34 @@
 #include <utility>
 
 namespace locres::cuda {
+namespace {
+
+__global__ void nothing() {}
+
+std::string remedy_for(cudaError_t status) {
+  switch (status) {
+    case cudaErrorMemoryAllocation: return ". Use fewer points, a smaller network, or --device cpu";
+    case cudaErrorInsufficientDriver: return ". Update the driver";
+    case cudaErrorUnsupportedPtxVersion:
+      return ". Update the driver, or build with CUDAARCHS=native";
+    case cudaErrorNoKernelImageForDevice: return ". Build for this card, with CUDAARCHS=native";
+    default: return "";
+  }
+}
+
+}  // namespace
+
+void check(cudaError_t status, std::string_view doing) {
+  if (status == cudaSuccess) return;
+  throw std::runtime_error("CUDA failed while " + std::string(doing) + ": " +
+                           cudaGetErrorString(status) + remedy_for(status));
+}
+
+void check(cublasStatus_t status, std::string_view doing) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  throw std::runtime_error("cuBLAS failed while " + std::string(doing) + ": " +
+                           cublasGetStatusString(status));
+}
 
 // The first device that CUDA_VISIBLE_DEVICES leaves is every host thread's default.
 Context::Context() {
@@ -10,6 +38,9 @@ Context::Context() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
   stream_ = {stream, cudaStreamDestroy};
+  // A card that this build has no code for fails now, while "auto" can still take the CPU.
+  launch(nothing, 1, 0);
+  wait();
   cublasHandle_t cublas = nullptr;
   check(cublasCreate(&cublas), "starting");
   cublas_ = {cublas, cublasDestroy};
@@ -24,8 +55,12 @@ Context::Context() {
 std::shared_ptr<void> Context::allocate(std::size_t bytes) const {
   if (bytes == 0) return nullptr;
   void* memory = nullptr;
-  check(cudaMalloc(&memory, bytes), "allocating memory");
-  std::shared_ptr<void> owner(memory, cudaFree);  // which waits for the kernels that still use it
+  check(cudaMalloc(&memory, bytes),
+        "allocating " + std::to_string(divide_up<std::size_t>(bytes, 1 << 20)) + " MiB");
+  std::shared_ptr<void> owner(memory, [stream = stream_](void* owned) {
+    cudaStreamSynchronize(stream.get());  // kernels may still use it, and cudaFree need not wait
+    cudaFree(owned);
+  });
   zero(memory, bytes);
   return owner;
 }

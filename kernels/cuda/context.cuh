@@ -12,17 +12,9 @@ namespace locres::cuda {
 
 inline constexpr int kThreads = 256;  // in every block
 
-inline void check(cudaError_t status, const char* doing) {
-  if (status == cudaSuccess) return;
-  throw std::runtime_error(std::string("CUDA failed while ") + doing + ": " +
-                           cudaGetErrorString(status));
-}
-
-inline void check(cublasStatus_t status, const char* doing) {
-  if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw std::runtime_error(std::string("cuBLAS failed while ") + doing + ": " +
-                           cublasGetStatusString(status));
-}
+// Each throws std::runtime_error, with the cause.
+void check(cudaError_t status, std::string_view doing);
+void check(cublasStatus_t status, std::string_view doing);
 
 class Context {
  public:

@@ -22,6 +22,7 @@ __global__ void copy_shifted(double* to, const double* from, int size, double sh
 
 void require(cusolverStatus_t status, const char* doing) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
+  if (status == CUSOLVER_STATUS_ALLOC_FAILED) check(cudaErrorMemoryAllocation, doing);
   throw std::runtime_error(std::string("cuSOLVER failed while ") + doing + ": status " +
                            std::to_string(status));
 }
@@ -51,7 +52,12 @@ class DeviceCholesky final : public Cholesky {
             "factorising");
     int failed_minor = 0;
     context_.copy(&failed_minor, outcome_.get(), sizeof(int), cudaMemcpyDeviceToHost);
-    return failed_minor == 0;
+    if (failed_minor < 0) require(CUSOLVER_STATUS_INVALID_VALUE, "factorising");
+    // A NaN may pass unreported. It spreads to the last element.
+    double last = 0;
+    context_.copy(&last, factor_.get() + (std::size_t{1} * size_ * size_ - 1), sizeof last,
+                  cudaMemcpyDeviceToHost);
+    return failed_minor == 0 && std::isfinite(last);
   }
 
   // The leading rows and columns of a factor are the factor of the matrix's own.

@@ -1,10 +1,9 @@
 find_package(FastFloat REQUIRED)
-find_package(ZLIB REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET GLOBAL matio) # the tests write files with it
 
 add_library(locres_data
-  encoding.cpp grid.cpp labels.cpp mat.cpp matrix_columns.cpp npy.cpp number_reader.cpp
+  encoding.cpp grid.cpp labels.cpp mat.cpp mat_check.cpp matrix_columns.cpp npy.cpp number_reader.cpp
   numpy_files.cpp records.cpp row_reader.cpp text_file.cpp text_layout.cpp text_table.cpp)
 target_link_libraries(locres_data
   PUBLIC locres_engine

@@ -1,69 +1,24 @@
 // MATLAB files, through matio.
 #include <matio.h>
 
-#define ZLIB_CONST
-#include <zlib.h>
-
-#include <algorithm>
-#include <boost/endian/conversion.hpp>
 #include <boost/interprocess/file_mapping.hpp>
 #include <boost/interprocess/mapped_region.hpp>
-#include <span>
+#include <optional>
 
-#include "engine/error.hpp"
+#include "engine/temporary_folder.hpp"
+#include "physics/data/mat_check.hpp"
 #include "physics/data/source.hpp"
 
 namespace locres {
 namespace {
 
-using Bytes = std::span<const unsigned char>;
 using Variable = std::unique_ptr<matvar_t, decltype(&Mat_VarFree)>;
 
 // matio reports a damaged file only to its log, and carries on with what it has.
 thread_local std::string complaint;
 
-InputError damaged(std::string_view how) {
-  return InputError("the file is damaged or cut short: {}", how);
-}
-
-std::size_t inflated_size(Bytes compressed) {
-  z_stream stream{};
-  stream.next_in = compressed.data();
-  stream.avail_in = compressed.size();
-  std::vector<unsigned char> discarded(1 << 16);
-  int status = inflateInit(&stream);
-  while (status == Z_OK) {
-    stream.next_out = discarded.data();
-    stream.avail_out = discarded.size();
-    status = inflate(&stream, Z_NO_FLUSH);
-  }
-  inflateEnd(&stream);
-  if (status != Z_STREAM_END) throw damaged("a compressed variable fails its checksum");
-  return stream.total_out;
-}
-
-// The bytes in the largest variable of a version 5 file, which is a header and then, for each
-// variable, a type, a size and the contents. matio checks neither those sizes nor the checksums.
-std::size_t check_version_5(const Path& path) {
-  using namespace boost::interprocess;
-  constexpr std::size_t kHeaderSize = 128, kTagSize = 8;
-  const mapped_region mapping(file_mapping(path.c_str(), read_only), read_only);
-  const Bytes file(static_cast<const unsigned char*>(mapping.get_address()), mapping.get_size());
-  if (file.size() < kHeaderSize) throw damaged("its header is incomplete");
-  const auto load =
-      file[kHeaderSize - 1] == 'M' ? boost::endian::load_little_u32 : boost::endian::load_big_u32;
-
-  std::size_t largest = 0;
-  for (Bytes rest = file.subspan(kHeaderSize); !rest.empty();) {
-    if (rest.size() < kTagSize || load(&rest[4]) > rest.size() - kTagSize) {
-      throw damaged("a variable runs past its end");
-    }
-    const Bytes contents = rest.subspan(kTagSize, load(&rest[4]));
-    const bool compressed = load(rest.data()) == MAT_T_COMPRESSED;
-    largest = std::max(largest, compressed ? inflated_size(contents) : contents.size());
-    rest = rest.subspan(kTagSize + contents.size());
-  }
-  return largest;
+InputError not_numbers(std::string_view name) {
+  return InputError("'{}' is not a full array of real numbers", name);
 }
 
 template <class T>
@@ -75,6 +30,9 @@ std::vector<double> widen(const matvar_t& variable) {
 using Widener = std::vector<double> (*)(const matvar_t&);
 
 Widener widener_for(const matvar_t& variable) {
+  if (variable.class_type == MAT_C_EMPTY)
+    throw InputError("the class of '{}' cannot be read: save it as version 7, or .npz",
+                     variable.name);
   switch (variable.isComplex == 0 ? variable.class_type : MAT_C_EMPTY) {
     case MAT_C_DOUBLE: return widen<double>;
     case MAT_C_SINGLE: return widen<float>;
@@ -86,55 +44,81 @@ Widener widener_for(const matvar_t& variable) {
     case MAT_C_UINT32: return widen<std::uint32_t>;
     case MAT_C_INT64: return widen<std::int64_t>;
     case MAT_C_UINT64: return widen<std::uint64_t>;
-    default: throw InputError("'{}' is not a full array of real numbers", variable.name);
+    default: throw not_numbers(variable.name);
   }
 }
 
 class MatFile : public Source {
  public:
-  explicit MatFile(const Path& path) {
+  explicit MatFile(const Path& path) : file_bytes_(file_size(path)) {
     Mat_LogInitFunc("locres", [](int /*level*/, char* message) { complaint = message; });
     complaint.clear();
-    file_.reset(Mat_Open(path.c_str(), MAT_ACC_RDONLY));
-    if (!file_) throw InputError("this is not a MATLAB file, or it is cut short");
-    most_values_ = Mat_GetVersion(file_.get()) == MAT_FT_MAT5 ? check_version_5(path)
-                                                              : file_size(path) * kBestCompression;
+    const std::vector<std::string> other_names = open(path);
+    const mat_ft version = Mat_GetVersion(file_.get());
     while (Variable variable{Mat_VarReadNextInfo(file_.get()), Mat_VarFree}) {
       if (variable->name == nullptr) continue;
       labels.emplace_back(variable->name);
       descriptions_.push_back(std::move(variable));
     }
-    if (!complaint.empty()) throw damaged(complaint);
+    for (const std::string& name : other_names) labels.emplace_back(name);
+    if (complaint.empty()) return;
+    if (version != MAT_FT_MAT73) throw damaged_mat(complaint);
+    throw InputError(
+        "the file is damaged or cut short, or has a function handle, which version 7 allows: {}",
+        complaint);
   }
 
   std::vector<Array> read(const std::vector<Request>& requests) override {
     std::vector<Array> arrays;
-    for (const Request& request : requests) arrays.push_back(load(*descriptions_[request.label]));
+    for (const Request& request : requests) {
+      if (request.label >= descriptions_.size()) throw not_numbers(labels[request.label].text);
+      arrays.push_back(load(*descriptions_[request.label]));
+    }
     return arrays;
   }
 
  private:
+  // matio gets only what has been checked: if there is more, a copy without it. Returns the names
+  // of the rest.
+  std::vector<std::string> open(Path path) {
+    using namespace boost::interprocess;
+    if (file_bytes_ == 0) throw InputError("it is empty");
+    const mapped_region mapping(file_mapping(path.c_str(), read_only), read_only);
+    const auto [other_names, numeric] =
+        check_mat({static_cast<const char*>(mapping.get_address()), mapping.get_size()});
+    if (!other_names.empty()) {
+      if (numeric.empty()) throw not_numbers(other_names.front());
+      path = scratch_.emplace() / "numbers.mat";
+      for (const std::string_view piece : numeric) append_to_file(path, piece);
+    }
+    file_.reset(Mat_Open(path.c_str(), MAT_ACC_RDONLY));
+    if (!file_) throw InputError("this is not a MATLAB file, or it is cut short");
+    return other_names;
+  }
+
   Array load(const matvar_t& description) {
     const Widener widener = widener_for(description);
     Array array{{description.dims, description.dims + description.rank}, {}};
     double count = 1;  // a product of integers could overflow
     for (const std::size_t length : array.dimensions) count *= length;
     if (count == 0) return array;
-    if (count > most_values_) {
-      throw damaged(fmt::format("'{}' claims more values than it holds", description.name));
+    if (count > 1.0 * file_bytes_ * kBestCompression) {
+      throw damaged_mat(fmt::format("'{}' claims more values than it holds", description.name));
     }
+    require_unpackable(count * sizeof(double), file_bytes_);
 
     const Variable variable(Mat_VarRead(file_.get(), description.name), Mat_VarFree);
     if (variable && variable->data != nullptr) array.values = widener(*variable);
     if (!complaint.empty() || array.values.size() != count) {
-      throw damaged(fmt::format("'{}' cannot be read. {}", description.name, complaint));
+      throw damaged_mat(fmt::format("'{}' cannot be read. {}", description.name, complaint));
     }
     return array;
   }
 
+  std::size_t file_bytes_;
+  std::optional<TemporaryFolder> scratch_;
   std::unique_ptr<mat_t, decltype(&Mat_Close)> file_{nullptr, Mat_Close};
   std::vector<Variable> descriptions_;  // without their data
-  std::size_t most_values_ = 0;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@ namespace locres {
 // A file, or a member of an archive.
 struct ByteStream {
   std::size_t size;
+  std::size_t stored_size;                                   // of the file that it is in
   std::function<void(char* bytes, std::size_t count)> read;  // all of them, or throws
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <fstream>
+#include <map>
 
 #include "engine/error.hpp"
 #include "physics/data/npy.hpp"
@@ -30,6 +31,17 @@ class NumpyArrays : public Source {
     for (std::size_t i = 0; i < header.fields.size(); ++i) {
       labels.emplace_back(header.fields[i].name.empty() ? name : header.fields[i].name);
       readers_.emplace_back([open, i] { return read_npy_field(open(), i); });
+      full_names_.push_back(header.fields[i].name.empty() ? name
+                                                          : name + "." + header.fields[i].name);
+    }
+  }
+
+  // Fields that share a name become array.field, so that `columns` can choose one.
+  void qualify_shared_names() {
+    std::map<std::string, int> uses;
+    for (const Label& label : labels) ++uses[label.text];
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      if (uses[labels[i].text] > 1) labels[i] = Label(full_names_[i]);
     }
   }
 
@@ -43,21 +55,23 @@ class NumpyArrays : public Source {
 
  private:
   std::vector<std::function<Array()>> readers_;
+  std::vector<std::string> full_names_;
 };
 
 ByteStream open_file(const Path& path) {
   require_readable(path);
   const auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
-  return {file_size(path), [file](char* bytes, std::size_t count) {
+  return {file_size(path), file_size(path), [file](char* bytes, std::size_t count) {
             if (!file->read(bytes, count)) throw InputError("it is cut short");
           }};
 }
 
-ByteStream open_member(zip_t* archive, const zip_stat_t& entry) {
+ByteStream open_member(zip_t* archive, const zip_stat_t& entry, std::size_t archive_size) {
   zip_file_t* opened = zip_fopen_index(archive, entry.index, 0);
   if (opened == nullptr) throw InputError("it cannot be unpacked: {}", zip_strerror(archive));
   const std::shared_ptr<zip_file_t> member(opened, zip_fclose);
-  return {entry.size, [member, left = entry.size](char* bytes, std::size_t count) mutable {
+  return {entry.size, archive_size,
+          [member, left = entry.size](char* bytes, std::size_t count) mutable {
             left -= count;
             char beyond = 0;  // libzip compares checksums only when asked for more than there is
             if (zip_fread(member.get(), bytes, count) != static_cast<zip_int64_t>(count) ||
@@ -112,13 +126,16 @@ std::unique_ptr<Source> open_npz(const Path& path) {
   for (zip_int64_t i = 0; i < zip_get_num_entries(opened, 0); ++i) {
     zip_stat_t entry;
     if (zip_stat_index(opened, i, 0, &entry) != 0 || !names_a_file(entry.name)) continue;
+    if (std::string_view(entry.name).starts_with("__MACOSX/")) continue;  // Finder's own
     const std::size_t growth = entry.comp_method == ZIP_CM_STORE ? 1 : kBestCompression;
     if (entry.size / growth > file_size(path)) {
       throw InputError("'{}' is damaged: it claims more data than the file holds", entry.name);
     }
-    arrays->add(Path(entry.name).replace_extension(),
-                [archive, entry] { return open_member(archive.get(), entry); });
+    arrays->add(Path(entry.name).replace_extension(), [archive, entry, size = file_size(path)] {
+      return open_member(archive.get(), entry, size);
+    });
   }
+  arrays->qualify_shared_names();
   return arrays;
 }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "engine/error.hpp"
+
 namespace locres {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
+constexpr std::size_t kMostCells = 100'000;
 
 bool is_space(char c) { return c == ' ' || c == '\t'; }
 
@@ -18,7 +20,7 @@ bool starts_with_spreadsheet_error(std::string_view text) {
   if (!text.starts_with('#')) return false;
   const std::size_t end = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", 1);
   return text.starts_with("#N/A") || text.substr(0, end) == "#NV" ||
-         (end > 1 && end != kNone && (text[end] == '!' || text[end] == '?'));
+         (end > 1 && end != std::string_view::npos && (text[end] == '!' || text[end] == '?'));
 }
 
 }  // namespace
@@ -53,9 +55,11 @@ inline std::size_t RowReader::after_spaces(std::size_t at) const {
 // None unless it also ends the cell: a stray quote must not swallow the rows that follow.
 std::size_t RowReader::closing_quote() const {
   std::size_t quote = text_.find('"', at_ + 1);
-  while (quote != kNone && text_.substr(quote, 2) == R"("")") quote = text_.find('"', quote + 2);
-  if (quote == kNone) return kNone;
-  return ends_cell(quote + 1) || ends_cell(after_spaces(quote + 1)) ? quote : kNone;
+  while (quote != std::string_view::npos && text_.substr(quote, 2) == R"("")")
+    quote = text_.find('"', quote + 2);
+  if (quote == std::string_view::npos) return std::string_view::npos;
+  return ends_cell(quote + 1) || ends_cell(after_spaces(quote + 1)) ? quote
+                                                                    : std::string_view::npos;
 }
 
 bool RowReader::take_comment_mark() {
@@ -68,8 +72,9 @@ bool RowReader::take_comment_mark() {
 
 inline std::string_view RowReader::take_cell() {
   std::size_t begin = at_ = after_spaces(at_), end = begin;
-  const std::size_t quote = !ends_line(at_) && text_[at_] == '"' ? closing_quote() : kNone;
-  if (quote == kNone) {
+  const std::size_t quote =
+      !ends_line(at_) && text_[at_] == '"' ? closing_quote() : std::string_view::npos;
+  if (quote == std::string_view::npos) {
     while (!ends_cell(end)) ++end;
     at_ = after_spaces(end);
   } else {
@@ -89,6 +94,8 @@ void RowReader::take_row(Row& row) {
   while (true) {
     row.cells.push_back(take_cell());
     if (ends_line(at_)) break;
+    if (row.cells.size() == kMostCells)
+      throw InputError("line {} has over {} cells", line_, kMostCells);
     if (separator_ != ' ') ++at_;
   }
   at_ += text_.substr(at_).starts_with("\r\n") ? 2 : 1;

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "engine/error.hpp"
 #include "physics/data/labels.hpp"
 
 namespace locres {
@@ -12,6 +13,13 @@ using Sizes = std::vector<std::size_t>;
 
 // Deflate shrinks nothing by more than this, which bounds what a compressed file can hold.
 constexpr std::size_t kBestCompression = 1032;
+
+// A small file must not fill the memory.
+inline void require_unpackable(double bytes, std::size_t file_bytes) {
+  if (bytes > (256 << 20) && bytes > 64.0 * file_bytes)
+    throw InputError(
+        "it unpacks to over 256 MiB, and over 64 times its size: save it uncompressed");
+}
 
 struct Array {
   Sizes dimensions;

@@ -38,6 +38,8 @@ std::ptrdiff_t count_words(const Row& row) {
 
 // A separator can fall inside a name: u(x,t), or COMSOL's "T (K) @ t=0.5, k=2" among spaces.
 bool continues(const std::string& name, std::string_view cell, char separator) {
+  constexpr std::size_t longest = 200;
+  if (name.size() > longest) return false;
   const auto count = [&](const char* set) {
     return std::ranges::count_if(name, boost::is_any_of(set));
   };
@@ -75,7 +77,11 @@ std::vector<Block> split_into_blocks(std::string_view text, char separator) {
       continue;
     }
     if (in_table) blocks.push_back({separator, {}, {}});
-    blocks.back().headings.push_back(to_heading(row, separator));
+    std::vector<Heading>& headings = blocks.back().headings;
+    // A header is near its rows, however long the preamble.
+    if (std::ssize(headings) == 4 * kRowsExamined)
+      headings.erase(headings.begin(), headings.begin() + 2 * kRowsExamined);
+    headings.push_back(to_heading(row, separator));
   }
   return blocks;
 }

@@ -45,7 +45,10 @@ std::vector<Point> points_of(const std::vector<Site>& sites) {
 }
 
 Place::Place(Box box, std::vector<Patch> patches, Locator locate)
-    : box_(std::move(box)), patches_(std::move(patches)), locate_(std::move(locate)) {
+    : box_(std::move(box)),
+      patches_(std::move(patches)),  // Shared, so that a place made of places is cheap to copy.
+      locate_([shared = std::make_shared<const Locator>(std::move(locate))](
+                  const Point& point, const Point& slack) { return (*shared)(point, slack); }) {
   std::erase_if(patches_, std::mem_fn(&Patch::is_empty));
   int highest = 0;
   for (const Patch& patch : patches_) highest = std::max(highest, patch.dimension());
@@ -69,7 +72,8 @@ Place Place::inside(const Box& box, const Solid& shape, const Extent& window) {
 }
 
 Place Place::edge(const Box& box, const Solid& shape, const Solid& region) {
-  const auto solids = std::make_shared<const std::pair<Solid, Solid>>(region, shape);
+  const auto solids = std::make_shared<const std::pair<Solid, Solid>>(
+      region, Solid{shape.contains, shape.bounds, {}});
   const auto locate = [solids](const Point& point, const Point& slack) {
     std::optional<Site> found;
     for (const Patch& surface : solids->first.surfaces) {

@@ -55,6 +55,8 @@ bool is_in_polygon(const std::vector<Patch>& sides, const Point& point) {
 
 template <class Rule>
 Solid combine(const Solid& a, const Solid& b, const Extent& bounds, Rule rule) {
+  if (a.surfaces.size() + b.surfaces.size() > kMostSides)
+    throw InputError("this has over {} sides", kMostSides);
   Solid both{[in_a = a.contains, in_b = b.contains, rule](const Point& point) {
                return rule(in_a(point), in_b(point));
              },

@@ -6,6 +6,8 @@
 
 namespace locres {
 
+inline constexpr std::size_t kMostSides = 50'000;
+
 struct Solid {
   std::function<bool(const Point&)> contains;
   Extent bounds = everywhere();

@@ -1,16 +1,14 @@
 #include "physics/language/expression.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <map>
 
 #include "engine/error.hpp"
 #include "kernels/jet.hpp"
 
 namespace locres {
 namespace {
-
-using Node = ExpressionNode;
-
-constexpr int kMaxDepth = 1000;
 
 constexpr const char* kAcrossJump =
     R"(this differentiates across a jump, which would drop the flux condition that holds there.
@@ -23,18 +21,18 @@ The derivative is here:)";
 // Of a node whose operands have the values a and b.
 double value_of(const ExpressionNode& node, double a, double b) {
   switch (node.kind) {
-    case Node::min: return std::min(a, b);
-    case Node::max: return std::max(a, b);
-    case Node::arithmetic: return calculate(node.operation, a, b);
+    case ExpressionNode::min: return std::min(a, b);
+    case ExpressionNode::max: return std::max(a, b);
+    case ExpressionNode::arithmetic: return calculate(node.operation, a, b);
     default: return node.value;  // a number's, and the zero of a number's derivative
   }
 }
 
-bool is_number(const Expression& e) { return !e || e->kind == Node::number; }
+bool is_number(const Expression& e) { return !e || e->kind == ExpressionNode::number; }
 
 template <class F>
 bool applies(const ExpressionNode& node) {
-  return node.kind == Node::arithmetic &&
+  return node.kind == ExpressionNode::arithmetic &&
          node.operation == Arithmetic{Arithmetic::unary, function_id<F>};
 }
 
@@ -55,11 +53,12 @@ bool is_sign(const ExpressionNode& node) {
 }
 
 void gather(ExpressionNode& node) {
-  if (node.kind == Node::coordinate) node.axes = bit(node.index);
-  if (node.kind == Node::variable) node.axes = node.along, node.variables = bit(node.index);
-  if (node.kind == Node::table)
+  if (node.kind == ExpressionNode::coordinate) node.axes = bit(node.index);
+  if (node.kind == ExpressionNode::variable)
+    node.axes = node.along, node.variables = bit(node.index);
+  if (node.kind == ExpressionNode::table)
     node.axes = node.kink_axes = node.along, node.tables = bit(node.index);
-  if (node.kind == Node::normal || node.kind == Node::normal_derivative)
+  if (node.kind == ExpressionNode::normal || node.kind == ExpressionNode::normal_derivative)
     node.normal_axes = node.along;
   for (const Expression& child : {node.a, node.b}) {
     if (!child) continue;
@@ -74,12 +73,13 @@ void gather(ExpressionNode& node) {
   }
   if (applies<Step>(node) || is_sign(node)) node.jump_axes = node.axes;
   // max(u, 0)² is a common and smooth form, so only kinks at known places count.
-  const bool kinks = applies<Abs>(node) || node.kind == Node::min || node.kind == Node::max;
+  const bool kinks =
+      applies<Abs>(node) || node.kind == ExpressionNode::min || node.kind == ExpressionNode::max;
   if (kinks && node.is_known()) node.kink_axes = node.axes;
 }
 
 void differentiate(ExpressionNode& node) {
-  const bool along_normal = node.kind == Node::normal_derivative;
+  const bool along_normal = node.kind == ExpressionNode::normal_derivative;
   const Mask way = along_normal ? node.along : bit(node.index);
   if (++node.order > kMaxOrder) throw InputError("derivatives go up to order {}", kMaxOrder);
   if ((node.jump_axes & way) != 0) throw InputError("{}", kAcrossJump);
@@ -104,20 +104,23 @@ Expression make_expression(ExpressionNode node) {
     return number(value);
   }
   gather(node);
-  if (node.depth > kMaxDepth) throw InputError("operations are nested over {} deep", kMaxDepth);
-  if (node.kind == Node::derivative || node.kind == Node::normal_derivative) differentiate(node);
+
+  if (node.kind == ExpressionNode::derivative || node.kind == ExpressionNode::normal_derivative)
+    differentiate(node);
   return std::make_shared<const ExpressionNode>(std::move(node));
 }
 
 Expression number(double value) { return make_expression({.value = value}); }
 
 Expression derivative(Expression of, int axis) {
-  return make_expression({.kind = Node::derivative, .index = axis, .a = std::move(of)});
+  return make_expression({.kind = ExpressionNode::derivative, .index = axis, .a = std::move(of)});
 }
 
 Expression combine(Arithmetic::Kind kind, Expression a, Expression b) {
-  return make_expression(
-      {.kind = Node::arithmetic, .operation = {kind}, .a = std::move(a), .b = std::move(b)});
+  return make_expression({.kind = ExpressionNode::arithmetic,
+                          .operation = {kind},
+                          .a = std::move(a),
+                          .b = std::move(b)});
 }
 
 Expression operator+(Expression a, Expression b) {
@@ -141,24 +144,23 @@ Calculator::Calculator(const Expression& expression) {
   if (!accepts(expression)) {
     throw InputError("only arithmetic on coordinates and constants can stand here");
   }
+  std::map<Expression, int> done{{nullptr, 0}};
+  const std::function<int(const Expression&)> add = [&](const Expression& node) {
+    if (!done.contains(node)) {
+      steps_.push_back({node, add(node->a), add(node->b)});
+      done[node] = static_cast<int>(steps_.size()) - 1;
+    }
+    return done[node];
+  };
   add(expression);
-}
-
-int Calculator::add(const Expression& expression) {
-  if (!expression) return 0;
-  const auto done = std::ranges::find(steps_, expression, &Step::node);
-  if (done != steps_.end()) return static_cast<int>(done - steps_.begin());
-  const Step step{expression, add(expression->a), add(expression->b)};
-  steps_.push_back(step);
-  return static_cast<int>(steps_.size()) - 1;
 }
 
 double Calculator::operator()(std::span<const double> point) const {
   std::vector<double> values(steps_.size());
   for (std::size_t i = 0; i < steps_.size(); ++i) {
     const auto& [node, a, b] = steps_[i];
-    values[i] =
-        node->kind == Node::coordinate ? point[node->index] : value_of(*node, values[a], values[b]);
+    values[i] = node->kind == ExpressionNode::coordinate ? point[node->index]
+                                                         : value_of(*node, values[a], values[b]);
   }
   return values.back();
 }

@@ -80,7 +80,6 @@ class Calculator {
     Expression node;
     int a = 0, b = 0;  // earlier steps
   };
-  int add(const Expression& expression);
 
   std::vector<Step> steps_;
 };

@@ -13,6 +13,8 @@ namespace {
 const std::vector<std::string> kFunctions{"sin",  "cos",  "tan", "exp",  "log", "sqrt", "tanh",
                                           "sinh", "cosh", "abs", "step", "min", "max",  "normal"};
 
+constexpr std::size_t kLongestName = 100;
+
 Expression numbered(ExpressionNode::Kind kind, int index, Mask along = 0) {
   if (index >= kMaskBits) throw InputError("there may be {} of these at most", kMaskBits);
   return make_expression({.kind = kind, .index = index, .along = along});
@@ -23,6 +25,8 @@ Expression numbered(ExpressionNode::Kind kind, int index, Mask along = 0) {
 Names::Names() { meanings_["pi"] = number(std::numbers::pi); }
 
 void Names::require_name(const std::string& name) {
+  if (name.size() > kLongestName)
+    throw InputError("'{:.40}...' is over {} characters", name, kLongestName);
   const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   if (std::isalpha(static_cast<unsigned char>(name[0])) == 0 ||
       !std::ranges::all_of(name, is_allowed)) {
@@ -62,17 +66,23 @@ void Names::add_let(const std::string& name, Expression expression) {
   add(name, std::move(expression), true);
 }
 
-void Names::read_subscript(std::string_view rest, Reading so_far,
+// From left to right. Two readings of each beginning are enough to show an ambiguity.
+void Names::read_subscript(const std::string& base, std::string_view subscript,
                            std::vector<Reading>& found) const {
-  if (rest.empty()) return found.push_back(std::move(so_far));
-  if (so_far.axes.size() > kMaxOrder + 2) return;  // a little past the limit gets its own message
-  for (int axis = space_ != 0 ? kAlongNormal : 0; axis < std::ssize(coordinates_); ++axis) {
-    const std::string letters = axis == kAlongNormal ? "n" : coordinates_[axis];
-    if (!rest.starts_with(letters)) continue;
-    Reading longer = so_far;
-    longer.axes.push_back(axis);
-    read_subscript(rest.substr(letters.size()), longer, found);
+  if (subscript.size() > (kMaxOrder + 2) * kLongestName) return;
+  std::vector<std::vector<Reading>> up_to(subscript.size() + 1);
+  up_to.front() = {{base, {}}};
+  for (std::size_t i = 0; i < subscript.size(); ++i) {
+    for (int axis = space_ != 0 ? kAlongNormal : 0; axis < std::ssize(coordinates_); ++axis) {
+      const std::string letters = axis == kAlongNormal ? "n" : coordinates_[axis];
+      if (!subscript.substr(i).starts_with(letters)) continue;
+      std::vector<Reading>& longer = up_to[i + letters.size()];
+      for (const Reading& reading : up_to[i]) {
+        if (longer.size() < 2) longer.emplace_back(reading).axes.push_back(axis);
+      }
+    }
   }
+  found.insert(found.end(), up_to.back().begin(), up_to.back().end());
 }
 
 std::vector<Names::Reading> Names::readings(const std::string& name) const {
@@ -80,7 +90,7 @@ std::vector<Names::Reading> Names::readings(const std::string& name) const {
   if (meanings_.contains(name)) found.push_back({name, {}});
   for (const std::string& base : subscriptable_) {
     if (name.size() > base.size() + 1 && name.starts_with(base) && name[base.size()] == '_') {
-      read_subscript(std::string_view(name).substr(base.size() + 1), {base, {}}, found);
+      read_subscript(base, std::string_view(name).substr(base.size() + 1), found);
     }
   }
   return found;
@@ -97,7 +107,7 @@ Names::Reading Names::only_reading(const std::string& name) const {
       throw InputError("unknown name '{}': what follows '{}_' must be coordinates; {}", name, base,
                        suggest(name.substr(base.size() + 1), coordinates_));
     }
-    throw InputError("unknown name '{}'; {}", name, suggest(name, choices));
+    throw InputError("unknown name '{:.100}'; {}", name, suggest(name, choices));
   }
   const auto spelt_out = [&](const Reading& reading) {
     std::string text = reading.axes.empty() ? "a name of its own" : reading.base;

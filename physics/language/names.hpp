@@ -40,7 +40,8 @@ class Names {
 
   void add(const std::string& name, Expression expression, bool takes_subscripts);
   std::vector<Reading> readings(const std::string& name) const;
-  void read_subscript(std::string_view rest, Reading so_far, std::vector<Reading>& found) const;
+  void read_subscript(const std::string& base, std::string_view subscript,
+                      std::vector<Reading>& found) const;
   Reading only_reading(const std::string& name) const;
   Expression derivative(Expression of, int axis) const;
 

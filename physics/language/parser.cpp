@@ -34,14 +34,21 @@ class Parser {
   }
 
  private:
-  static constexpr int kMaxNesting = 200;
+  // Of brackets, and of the tree with `let` written out. Both bound a recursion.
+  static constexpr int kMaxNesting = 200, kMaxDepth = 1000;
+
+  static Expression shallow(Expression expression) {
+    if (expression->depth > kMaxDepth)
+      throw InputError("operations are nested over {} deep", kMaxDepth);
+    return expression;
+  }
 
   Expression sum() {
     Expression total = product();
     while (peek() == '+' || peek() == '-') {
       const bool plus = text_[at_++] == '+';
       const Expression next = product();
-      total = plus ? total + next : total - next;
+      total = shallow(plus ? total + next : total - next);
     }
     return total;
   }
@@ -53,7 +60,8 @@ class Parser {
       if (text_[start] == '*' && peek() == '*') fail(start, "write a power as a^b");
       const Expression next = signed_power();
       blame_ = start;
-      total = combine(text_[start] == '*' ? Arithmetic::multiply : Arithmetic::divide, total, next);
+      total = shallow(
+          combine(text_[start] == '*' ? Arithmetic::multiply : Arithmetic::divide, total, next));
     }
     return total;
   }
@@ -71,7 +79,7 @@ class Parser {
       if (accept('^')) result = combine(Arithmetic::power, result, signed_power());
     }
     --nesting_;
-    return result;
+    return shallow(result);
   }
 
   Expression atom() {

@@ -139,13 +139,14 @@ void require_normals(const Setting& hold, const Place& place, const Box& domain)
 }
 
 void read_condition(const Setting& setting, Places& places, Problem& problem) {
-  setting.allow({"at", "hold", "in", "name", "points", "weight", "noise", "periodic"});
+  setting.allow({"at", "hold", "in", "name", "points", "sampler", "weight", "noise", "periodic"});
   Condition common;
   common.source = setting.place();
   common.label = "at " + setting["at"].text();
   if (setting["in"].exists()) common.label += " in " + setting["in"].text();
   if (setting["name"].exists()) common.label += " (" + setting["name"].text() + ")";
   setting["points"].read(common.points, 1, kMaxPoints);
+  if (setting["sampler"].exists()) common.sampler = read_sampler(setting["sampler"]);
   setting["weight"].read(common.weight, 0, kMaxWeight);
   setting["noise"].read(common.noise, 0, kMaxWeight);
 

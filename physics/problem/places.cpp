@@ -12,7 +12,10 @@ namespace locres {
 namespace {
 
 constexpr std::size_t kMaxVertices = 20'000;
-constexpr std::size_t kMaxNameDepth = 4;
+constexpr std::size_t kMaxNameDepth = 4, kMostInequalities = 100;
+
+// Of making places. Each costs 200, and one for each side of the shape.
+constexpr std::size_t kMostWork = 1'000'000;
 
 Point read_point(const Setting& setting, const std::vector<int>& axes) {
   const std::vector<Setting> items = setting.one_or_more();
@@ -53,9 +56,11 @@ Places::Places(const Setting& root, const Box& domain, const Names& names)
   Extent space = everywhere();
   for (const int axis : domain.space_axes()) space[axis] = domain.sides[axis];
   shape_ = box_ = make_box("", space, domain);
-  for (const std::string& name : root["regions"].keys()) {
+  for (std::size_t sides = 0; const std::string& name : root["regions"].keys()) {
     add_name(name, root["regions"]);
     regions_[name] = read_region(name, root["regions"][name]);
+    if ((sides += regions_[name].surfaces.size()) > kMostSides)
+      root["regions"].fail(fmt::format("there are over {} sides in all", kMostSides));
   }
   for (const Setting& condition : root["conditions"].items()) {
     if (!condition["name"].exists() || condition["periodic"].exists()) continue;
@@ -124,6 +129,8 @@ Solid Places::solid(const std::string& text) {
 }
 
 Place Places::edge(const std::string& name, Edges edges) {
+  if ((work_ += 200 + shape_.surfaces.size()) > kMostWork)
+    throw InputError("places are named too often, counting those that the names stand for");
   if (conditions_.contains(name)) {
     if (being_read_.size() > kMaxNameDepth || !being_read_.insert(name).second) {
       throw InputError("the place of '{}' depends on itself, or on too many names", name);
@@ -196,6 +203,8 @@ void Places::read_inequalities(const std::string& text, bool keep_ends, Clauses&
     if (is_bound && high->kind == ExpressionNode::number) bound[low->index].upper = high->value;
     clauses.window = overlap(clauses.window, bound);
     if (is_bound && (keep_ends || !is_strict)) continue;
+    if (clauses.tests.size() == kMostInequalities)
+      throw InputError("there are over {} inequalities", kMostInequalities);
     clauses.tests.emplace_back(
         [gap = Calculator(high - low), is_strict](const Site& site, const Point& /*slack*/) {
           return is_strict ? gap(site.point) > 0 : gap(site.point) >= 0;

@@ -56,6 +56,7 @@ class Places {
   std::map<std::string, Solid> regions_;
   std::map<std::string, Setting> conditions_;  // those with a name
   std::set<std::string> in_shape_, used_, being_read_;
+  std::size_t work_ = 0;
 };
 
 }  // namespace locres

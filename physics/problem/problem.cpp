@@ -106,10 +106,10 @@ void read_scaling(const Setting& setting, Problem& problem) {
 }
 
 NetworkSettings read_model(const Setting& setting, NetworkSettings model, double spacings) {
-  setting.allow(
-      {"kind", "width", "blocks", "layers", "centres", "sigma", "input_activation", "skip"});
+  setting.allow({"kind", "width", "blocks", "layers", "centres", "sigma", "input_activation",
+                 "skip", "reach"});
   setting["kind"].read(model.kind, {"locres", "resnet", "rbf", "pinn"});
-  setting["width"].read(model.width, 1, 1024);
+  setting["width"].read(model.width, 1, kMaxWidth);
   setting["blocks"].read(model.blocks, 0, 32);
   setting["layers"].read(model.layers, 1, 64);
   setting["centres"].read(model.centres, 2, 1024);
@@ -201,8 +201,15 @@ Problem read_problem(Json& document, const Path& file, const WeightsFile* stored
   problem.model = allows_gauss_newton(root["training"])
                       ? read_model(root["model"], narrow_network(problem), 1.5)
                       : read_model(root["model"], {}, 4);
-  problem.training = read_training(root["training"], context_of(problem, is_width_stated));
+  if (const Setting reach = root["model"]["reach"]; reach.exists()) {
+    reach.allow(box.names);
+    for (const std::string& name : box.names)
+      reach[name].read(problem.model.reach.emplace_back(1), 1e-6, 1e6);
+  }
+  problem.training = read_training(
+      root["training"], root["model"].blame([&] { return context_of(problem, is_width_stated); }));
   require_all_used(root, problem);
+  require_within_limits(root, problem);
   return problem;
 }
 

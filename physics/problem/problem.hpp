@@ -46,6 +46,7 @@ struct Condition {
   std::vector<Equation> holds;
   bool is_initial = false;
   int points = 200;
+  std::optional<Sampler> sampler;  // in place of the training's
   double weight = 1;
   double noise = 0;
 };

@@ -17,4 +17,6 @@ std::vector<Point> read_vertices(const Setting& file, const std::vector<int>& ax
 void read_data(const Setting& data, Places& places, Problem& problem);
 void read_reference(const Setting& reference, Places& places, Problem& problem);
 
+void require_within_limits(const Setting& root, const Problem& problem);
+
 }  // namespace locres

@@ -10,21 +10,64 @@ namespace locres {
 
 using Pointer = Json::json_pointer;
 
-Json parse_json(const std::string& text, const std::string& file) {
-  constexpr int max_depth = 32;
-  std::vector<std::set<std::string>> open_objects;
-  const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > max_depth)
-      throw InputError("{}: brackets are nested over {} deep", file, max_depth);
-    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
-    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
-    if (event == Json::parse_event_t::key && !open_objects.back().insert(parsed).second) {
-      throw InputError("{}: the key {} appears twice in one object", file, parsed.dump());
+namespace {
+
+constexpr std::size_t kLongestFile = 16 << 20, kLongestText = 100'000, kMostText = 1'000'000;
+constexpr std::size_t kMostItems = 1000, kMostVertices = 20'000, kMostValues = 500'000;
+constexpr int kDeepest = 32;
+
+// Sees a document go by, and keeps none of it.
+class JsonChecker {
+ public:
+  using Event = Json::parse_event_t;
+
+  bool operator()(int depth, Event event, const Json& parsed) {
+    if (depth > kDeepest) throw InputError("brackets are nested over {} deep", kDeepest);
+    if (++values_ > kMostValues) throw InputError("there are over {} values", kMostValues);
+    if (event == Event::object_start) open_objects_.emplace_back();
+    if (event == Event::object_end) open_objects_.pop_back();
+    if (parsed.is_string()) check_text(parsed);
+    if (event == Event::key) {
+      if (!open_objects_.back().insert(parsed).second)
+        throw InputError("the key {:.200} appears twice in one object", parsed.dump());
+      if (open_objects_.back().size() > kMostItems)
+        throw InputError("an object has over {} keys", kMostItems);
     }
-    return true;
-  };
+    return event == Event::object_start || event == Event::array_start || event == Event::key;
+  }
+
+ private:
+  void check_text(const Json& parsed) {
+    const auto& text = parsed.get_ref<const std::string&>();
+    if (text.size() > kLongestText)
+      throw InputError("\"{:.40}...\" is over {} characters", text, kLongestText);
+    if ((letters_ += text.size()) > kMostText)
+      throw InputError("there are over {} characters in quotes", kMostText);
+    // A zero would cut a file's name short, and others would steer a terminal.
+    const auto is_control = [](unsigned char c) {
+      return c < ' ' && c != '\t' && c != '\n' && c != '\r';
+    };
+    if (std::ranges::any_of(text, is_control))
+      throw InputError("{:.60} has a control character; a backslash is written \\\\",
+                       parsed.dump());
+  }
+
+  std::vector<std::set<std::string>> open_objects_;
+  std::size_t values_ = 0, letters_ = 0;
+};
+
+}  // namespace
+
+Json parse_json(const std::string& text, const std::string& file) {
   try {
-    return Json::parse(text, check, true, true);
+    if (text.size() > kLongestFile) throw InputError("it is over {} bytes", kLongestFile);
+    if (text.find('\0') != std::string::npos)
+      throw InputError("it has a zero byte: save it as UTF-8");
+    JsonChecker checker;
+    std::ignore = Json::parse(text, std::ref(checker), true, true);
+    return Json::parse(text, nullptr, true, true);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", file, error.what());
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     throw InputError("{}: {}", file,
@@ -53,7 +96,7 @@ const Json& Setting::json() const {
 void Setting::allow(const std::vector<std::string>& keys) const {
   for (const std::string& key : this->keys()) {
     if (std::ranges::count(keys, key) == 0) {
-      fail(fmt::format("unknown key '{}'; {}", key, suggest(key, keys)));
+      fail(fmt::format("unknown key '{:.100}'; {}", key, suggest(key, keys)));
     }
   }
 }
@@ -69,6 +112,8 @@ std::vector<std::string> Setting::keys() const {
 std::vector<Setting> Setting::items() const {
   if (!exists()) return {};
   if (!json().is_array()) expected("a list, [...]");
+  const std::size_t most = !json().empty() && json()[0].is_array() ? kMostVertices : kMostItems;
+  if (json().size() > most) fail(fmt::format("this list may have {} items at most", most));
   std::vector<Setting> items(json().size(), *this);
   for (std::size_t i = 0; i < items.size(); ++i) {
     items[i].pointer_ += fmt::format("/{}", i);

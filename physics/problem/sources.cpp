@@ -155,7 +155,7 @@ void read_exact(const Setting& setting, Problem& problem) {
     reference.exact.push_back({name, solution});
   }
   setting["grid"].allow(problem.domain.names);
-  constexpr int most = 10'000'000;
+  constexpr int most = 2'500'000;
   double total = 1;
   for (const std::string& name : problem.domain.names) {
     int count = problem.domain.default_grid().front();

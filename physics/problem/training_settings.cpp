@@ -49,13 +49,14 @@ Stage read_stage(const Setting& setting, Precision usual, bool is_open_ended, bo
   Stage stage{.precision = Precision::f64};
   stage.optimiser =
       read_choice(setting["optimiser"], Stage::adam, {Stage::kNames.begin(), Stage::kNames.end()});
-  std::vector<std::string> keys{"optimiser", "steps", "windows", "window_steps", "planned_steps"};
+  std::vector<std::string> keys{"optimiser",    "steps",         "windows",
+                                "window_steps", "planned_steps", "continues"};
   if (stage.has_schedule()) {
     keys.insert(keys.end(), {"rate", "decay", "warmup", "precision"});
     read_schedule(setting, usual, stage);
   }
   if (stage.optimiser == Stage::gauss_newton) {
-    keys.insert(keys.end(), {"tolerance", "operations"});
+    keys.insert(keys.end(), {"tolerance", "operations", "widest"});
     stage.steps = 2000;
 
     stage.windows = marches ? 10 : 1;
@@ -63,8 +64,10 @@ Stage read_stage(const Setting& setting, Precision usual, bool is_open_ended, bo
     stage.operations = is_open_ended || setting["steps"].exists() ? kMaxWeight : kUsualOperations;
     setting["tolerance"].read(stage.tolerance, 0, kMaxWeight);
     setting["operations"].read(stage.operations, 1, kMaxWeight);
+    if (setting["widest"].exists()) setting["widest"].read(stage.widest, 1, kMaxWidth);
   }
   setting.allow(keys);
+  if (setting["continues"].exists()) setting["continues"].read(stage.continues);
   setting["windows"].read(stage.windows, 1, 1000);
   if (stage.windows > 1) setting["window_steps"].read(stage.window_steps, 1, kMaxSteps);
   if (is_open_ended) stage.steps = kMaxSteps / 100;
@@ -88,6 +91,9 @@ std::vector<Stage> read_stages(const Setting& training, const TrainingContext& c
     const bool marches = context.is_initial_value_ode && stages.empty();
     stages.push_back(read_stage(item, precision,
                                 training["seconds"].exists() && &item == &items.back(), marches));
+    if (stages.back().continues &&
+        (stages.size() == 1 || stages.end()[-2].optimiser != stages.back().optimiser))
+      item["continues"].fail("the stage before must have the same optimiser");
     steps += stages.back().steps;
     if (steps > kMaxSteps) item.fail(fmt::format("this makes over {} steps", kMaxSteps));
     if (stages.back().windows > 1 && !context.has_time)
@@ -124,7 +130,7 @@ GrowthSettings read_growth(const Setting& training, const TrainingContext& conte
   growth.operations = is_bounded ? stage->operations : kUsualOperations;
   training["growth"].allow({"width", "points", "operations"});
   training["growth"]["operations"].read(growth.operations, 1, kMaxWeight);
-  training["growth"]["width"].read(growth.width, 1, 1024);
+  training["growth"]["width"].read(growth.width, 1, kMaxWidth);
   training["growth"]["points"].read(growth.points, 1, 100);
   return growth;
 }
@@ -182,6 +188,10 @@ int TrainingSettings::steps() const {
   return total;
 }
 
+Sampler read_sampler(const Setting& setting) {
+  return read_choice(setting, Sampler::sobol, {"uniform", "latin", "sobol"});
+}
+
 bool allows_gauss_newton(const Setting& setting) {
   if (setting["stages"].exists())
     return std::ranges::any_of(setting["stages"].items(), is_gauss_newton);
@@ -190,10 +200,11 @@ bool allows_gauss_newton(const Setting& setting) {
 
 TrainingSettings read_training(const Setting& setting, const TrainingContext& context) {
   setting.allow({"seed", "precision", "points", "sampler", "resample_every", "log_every", "seconds",
-                 "growth", "weighting", "refinement", "stages"});
+                 "from", "growth", "weighting", "refinement", "stages"});
   TrainingSettings training;
   setting["seed"].read(training.seed, 0, std::numeric_limits<int>::max());
   if (setting["seconds"].exists()) training.seconds = setting["seconds"].positive();
+  if (setting["from"].exists()) training.from = setting["from"].path();
   training.stages = read_stages(setting, context);
 
   // These two would fit fixed points exactly, and stray between them.
@@ -207,7 +218,7 @@ TrainingSettings read_training(const Setting& setting, const TrainingContext& co
   training.growth = read_growth(setting, context, training.stages);
   setting["points"].read(training.points, context.is_collocated ? 0 : 1, kMaxPoints);
   if (last == Stage::gauss_newton) follow_the_error(setting["refinement"], training.points);
-  training.sampler = read_choice(setting["sampler"], Sampler::sobol, {"uniform", "latin", "sobol"});
+  training.sampler = read_sampler(setting["sampler"]);
   setting["resample_every"].read(training.resample_every, 0, kMaxSteps);
   setting["log_every"].read(training.log_every, 1, kMaxSteps);
   training.weighting = read_weighting(

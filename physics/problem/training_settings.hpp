@@ -12,6 +12,7 @@ namespace locres {
 
 inline constexpr int kMaxPoints = 100'000'000;
 inline constexpr int kMaxSteps = 1'000'000'000;
+inline constexpr int kMaxWidth = 1024;
 inline constexpr double kMaxWeight = 1e30;
 inline constexpr int kMostForGaussNewton = 20'000;  // parameters: its two matrices then take 6.4 GB
 
@@ -24,6 +25,7 @@ struct Stage {
   Precision precision = Precision::f32;
   int windows = 1;  // the equations hold up to a time that moves on in this many parts
   int window_steps = 500;
+  bool continues = false;  // with what the optimiser remembers from the stage before
 
   // Of those with a schedule.
   double rate = 2e-3;
@@ -34,6 +36,7 @@ struct Stage {
   // Of Gauss-Newton.
   double tolerance = 1e-13;      // it ends once the terms, on fresh points, add up to less
   double operations = INFINITY;  // or once its dense algebra has taken this many
+  int widest = kMaxWidth;        // that it may make the networks
 
   bool has_schedule() const { return optimiser <= soap; }
   int planned() const { return std::max({planned_steps, steps, 1}); }
@@ -87,6 +90,7 @@ struct TrainingSettings {
   int resample_every = 0;  // or never
   int log_every = 100;
   double seconds = 0;  // or no limit
+  Path from;           // weights to start from, if any
   GrowthSettings growth;
   WeightingSettings weighting;
   RefinementSettings refinement;
@@ -112,6 +116,8 @@ struct TrainingContext {
 };
 
 TrainingSettings read_training(const Setting& setting, const TrainingContext& context);
+
+Sampler read_sampler(const Setting& setting);
 
 // Whether the key leaves the choice of optimiser to us, or chooses Gauss-Newton.
 bool allows_gauss_newton(const Setting& setting);

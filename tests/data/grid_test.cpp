@@ -107,7 +107,7 @@ TEST_CASE("Damaged MATLAB files are refused", "[data]") {
 
   std::string boastful = plain;
   boastful[163] = 0x7F;  // the highest byte of x's length
-  CHECK_REFUSED(read(folder.write("huge.mat", boastful)), "claims more values than it holds");
+  CHECK_REFUSED(read(folder.write("huge.mat", boastful)), "values do not fit its shape");
 }
 
 }  // namespace

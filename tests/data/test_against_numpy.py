@@ -3,9 +3,11 @@
 import io
 import itertools
 import os
+import struct
 import subprocess
 import tempfile
 import unittest
+import zipfile
 from pathlib import Path
 
 try:
@@ -113,6 +115,30 @@ class WrittenFiles(Reading):
             header = separator.join("xtu")
             np.savetxt(self.folder / "a.txt", TABLE, delimiter=separator, header=header)
             self.check(TABLE, "a.txt", "x,t", "u")
+
+    def test_headers_are_python_literals(self):
+        table = np.rec.fromarrays(TABLE.T, names=["x", 'it\'s "\\nu"', "u"])
+        self.save("a.npy", table)
+        self.check(TABLE, "a.npy", 'x,it\'s "\\nu"', "u")
+
+    def test_an_archive_with_two_tables_and_the_finders_files(self):
+        table = np.rec.fromarrays(TABLE.T, names="x,y,u")
+        np.savez(self.folder / "a.npz", train=table, test=table[:2])
+        with zipfile.ZipFile(self.folder / "a.npz", "a") as archive:
+            archive.writestr("__MACOSX/._test.npy", "attributes")
+        self.check(TABLE[:2], "a.npz", "test.x,test.y", "test.u")
+
+    def test_matlab_values_must_fit_their_shape(self):
+        scipy.io.savemat(
+            self.folder / "a.mat", {"u": X, "x": X, "cell": np.array([1, "a"], object)}
+        )
+        self.check(np.column_stack([X, X]), "a.mat", "x", "u")
+        self.check_refused("not a full array", "a.mat", "x", "cell")
+        whole = (self.folder / "a.mat").read_bytes()
+        for tag in (7, 32), (9, 8), (8, 32):  # in place of 32 bytes of doubles
+            damaged = whole.replace(struct.pack("<2I", 9, 32), struct.pack("<2I", *tag), 1)
+            (self.folder / "a.mat").write_bytes(damaged)
+            self.check_refused("damaged", "a.mat", "x", "u")
 
     def test_damaged_files_are_refused(self):
         self.save("a.npy", TABLE)

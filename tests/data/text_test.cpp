@@ -7,11 +7,11 @@ namespace locres {
 namespace {
 
 using namespace std::string_literals;
-using Names = std::vector<std::string>;
+using Words = std::vector<std::string>;
 using Values = std::vector<double>;
 
 Records read_text(const std::string& text, const std::vector<Wanted>& quantities = {{"u"}},
-                  const Names& header = {}, char decimal = '\0') {
+                  const Words& header = {}, char decimal = '\0') {
   const TemporaryFolder folder;
   return read_records({folder.write("a.csv", text), header, decimal, {}}, {{"x"}, {"t"}},
                       quantities);
@@ -110,7 +110,7 @@ TEST_CASE("A decimal mark is settled by the problem file, or by any other cell",
 }
 
 TEST_CASE("A header in the problem file names the columns", "[data]") {
-  const Names header{"x", "t", "u"};
+  const Words header{"x", "t", "u"};
   check_is_the_clean_table(read_text("-0.5 0 1.25\n1 2 30\n", {{"u"}}, header));
   check_is_the_clean_table(read_text("a,b,c\n-0.5,0,1.25\n1,2,30\n", {{"u"}}, header));
   CHECK_REFUSED(read_text("t,x,u\n0,0,1\n", {{"u"}}, header),
@@ -133,14 +133,14 @@ TEST_CASE("Letter case is ignored only where that leaves one reading", "[data]")
   CHECK_REFUSED(read_text("x,t,VX\n0,0,1\n", {{"vx"}, {"Vx"}}), "could be 'vx' or 'Vx'");
 }
 
-TEST_CASE("Names may repeat or be optional, but some quantity must be there", "[data]") {
+TEST_CASE("Words may repeat or be optional, but some quantity must be there", "[data]") {
   CHECK(read_text("x,t,u\n0,0,4\n", {{"u"}, {"u"}}).quantities[1].values == Values{4});
   CHECK(read_text("x,t,u\n0,0,4\n", {}).count == 1);
   CHECK_REFUSED(read_text("x,t,usol\n0,0,4\n", {{"usl", false}}), "did you mean 'usol'?");
 
   const TemporaryFolder folder;
   const DataFile file{folder.write("a.txt", "X (m)\n0.5\n2\n"), {}, '\0', {}};
-  CHECK(names_present(file, {"t", "x"}) == Names{"x"});
+  CHECK(names_present(file, {"t", "x"}) == Words{"x"});
   const Records records = read_records(file, {{"x"}, {"t", false}}, {});
   CHECK(records.coordinates[0].values == Values{0.5, 2});
   CHECK_FALSE(records.coordinates[1].found());

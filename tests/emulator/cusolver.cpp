@@ -61,8 +61,8 @@ cusolverStatus_t cusolverDnDpotrf(cusolverDnHandle_t handle, cublasFillMode_t up
       for (int k = 0; k < j; ++k) {
         for (int i = j; i < n; ++i) l(i, j) -= l(i, k) * l(j, k);
       }
+      if (l(j, j) <= 0) *info = j + 1;  // the real one has been seen to let NaN pass
       const double pivot = std::sqrt(l(j, j));
-      if (!(pivot > 0)) *info = j + 1;
       for (int i = j; i < n; ++i) l(i, j) /= pivot;
     }
     return cudaSuccess;

@@ -21,6 +21,7 @@ struct Card {
   ThreadOrder order = ThreadOrder::forward;
   int multiprocessors = 2;
   std::size_t shared_bytes = std::size_t{64} << 10;
+  int launch_error = 0;  // a cudaError_t, as from a card that the build has no code for
 };
 
 struct Counts {

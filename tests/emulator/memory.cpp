@@ -96,6 +96,7 @@ cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
 
 cudaError_t cudaFree(void* memory) {
   using namespace emulator;
+  if (is_capturing()) std::abort();  // a real one spoils the graph, and no deleter could say so
   auto* start = static_cast<std::byte*>(memory);
   const auto entry = heap().live.extract(start);
   if (!entry) return cudaErrorInvalidValue;

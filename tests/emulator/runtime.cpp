@@ -35,6 +35,7 @@ cudaError_t allow_shared_memory(KernelId kernel, int bytes) {
 // Work on the null stream is refused everywhere: a real one would not wait for ours.
 cudaError_t launch(const cudaLaunchConfig_t& config, KernelId kernel,
                    const std::function<void()>& thread) {
+  if (card.launch_error != 0) return static_cast<cudaError_t>(card.launch_error);
   const dim3 grid = config.gridDim, block = config.blockDim;
   if (grid.x == 0 || grid.y == 0 || grid.y > 65'535 || grid.z != 1 || block.x == 0 ||
       block.x > 1024 || block.y != 1 || block.z != 1) {

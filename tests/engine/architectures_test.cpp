@@ -53,7 +53,9 @@ TEST_CASE("Periodic inputs, and an RBF encoding of them", "[architectures]") {
   check_network([](Parameters& p) {
     return [encoder = RbfEncoder(p, 3, 4, 0.7), in = Linear(p, "in", 15, 10),
             out = Linear(p, "out", 10, 1)](const Vars& x, const Weights& w) {
-      return out(w, tanh(in(w, encoder(w, {sin(3 * x[0]), cos(3 * x[0]), x[1]}))));
+      Vars features{sin(3 * x[0]), cos(3 * x[0]), x[1]};
+      std::ranges::copy(encoder(w, features), std::back_inserter(features));
+      return out(w, tanh(in(w, concat(features))));
     };
   });
 }

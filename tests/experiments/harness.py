@@ -4,14 +4,23 @@ import csv
 import io
 import json
 import os
+import resource
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
 BUILD = Path(os.environ["LOCRES_BUILD"]).resolve()
 ROOT = Path(__file__).resolve().parents[2]
+EMULATED = {**os.environ, "LD_LIBRARY_PATH": str(BUILD / "emulated_gpu")}
+IS_SANITISED = b"__asan_init" in (BUILD / "bin/locres").read_bytes()
+
+
+def limited(kind, size):
+    """For `preexec_fn`."""
+    return lambda: resource.setrlimit(kind, (size, size))
 
 
 def rows(text):
@@ -35,6 +44,12 @@ class ProgramTest(unittest.TestCase):
         out, err = process.communicate(timeout=300)
         self.assertEqual(process.returncode, status, err)
         return out, err
+
+    def wait_for(self, name):
+        deadline = time.monotonic() + 60
+        while not (self.folder / name).exists():
+            self.assertLess(time.monotonic(), deadline, name)
+            time.sleep(0.01)
 
     def text(self, name):
         return (self.folder / name).read_text()

@@ -11,10 +11,9 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import BUILD, ProgramTest, rows
+from harness import EMULATED, ProgramTest, rows
 
 STORED_RUNS = Path(__file__).resolve().parent / "stored_runs"
-EMULATED = {**os.environ, "LD_LIBRARY_PATH": str(BUILD / "emulated_gpu")}
 NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
 
 DECAY = """{
@@ -142,7 +141,7 @@ class Programs(ProgramTest):
         out, err = self.call(
             "locres train decay.json --out run --set equations.0=log(-1-u^2)+k", status=1
         )
-        self.assertIn("not finite", err)
+        self.assertRegex(err, r"not finite: at step 0, log\(-1 - u\^2\) is not a number.* at t = ")
         self.assertEqual((out, self.summary("run")["stop_reason"]), ("", "diverged"))
 
     def test_an_interrupted_run_is_saved(self):

@@ -4,7 +4,6 @@ import json
 import shutil
 import signal
 import statistics
-import time
 import unittest
 
 from harness import ROOT, ProgramTest, rows
@@ -41,12 +40,6 @@ class Sweep(ProgramTest):
 
     def point_sets(self, run):
         return [row["point_set"] for row in rows(self.text(f"{run}/points.csv"))]
-
-    def wait_for(self, name):
-        deadline = time.monotonic() + 30
-        while not (self.folder / name).exists():
-            self.assertLess(time.monotonic(), deadline, name)
-            time.sleep(0.01)
 
     def test_the_table_holds_the_means_of_ordinary_runs(self):
         self.study(vary={"--model": ["pinn", "locres"], "model.width": [3, 5]}, seeds=[1, 2, 3])
@@ -92,7 +85,7 @@ class Sweep(ProgramTest):
         shutil.move(self.folder / "seen.csv", self.folder / "moved.csv")
         moved = f"{SWEEP} --set data[0].file=moved.csv"
         (self.folder / "moved.csv").write_text("t,u\n0,1\n1,0.136\n")
-        self.assertIn("data.0.file was checksum", self.call(moved, status=2)[1])
+        self.assertIn('data.0.file was "checksum', self.call(moved, status=2)[1])
         self.assertEqual((self.weights("out/all/seed-1"), self.text("out/results.md")), before)
         (self.folder / "moved.csv").write_text("t,u\n0,1\n1,0.135\n")
         self.assertIn("0 runs to train", self.call(moved)[1])
@@ -109,16 +102,26 @@ class Sweep(ProgramTest):
         self.assertRegex(err, "study.json: model.width = 0 is refused: .*decay.json: model.width")
         self.assertIn("| runs | 0 of 1 | 1 of 1 |", out)
 
-    def test_an_interrupted_run_is_kept_and_trained_again(self):
-        self.study(settings={"--steps": 10**8, "training.log_every": 10**6}, seeds=[1, 2])
+    def test_an_interrupted_run_is_resumed_or_else_kept(self):
+        self.study(settings={"--steps": 10**8, "training.log_every": 100}, seeds=[1, 2])
         process = self.start(SWEEP)
         self.addCleanup(process.terminate)
         self.wait_for("out/all/seed-1/history.csv")
-        self.assertIn("another sweep", self.call(SWEEP, status=2)[1])
+        self.assertIn("another process", self.call(SWEEP, status=2)[1])
         process.send_signal(signal.SIGTERM)
         self.assertIn("0 of 2", process.communicate(timeout=30)[0])
         self.assertEqual(process.returncode, 130)
         self.assertFalse((self.folder / "out/all/seed-2").exists())
+
+        (self.folder / "out/all/seed-1/summary.json").unlink()
+        process = self.start(SWEEP)
+        self.addCleanup(process.terminate)
+        while "resuming from step" not in self.text("out/all/seed-1.log"):
+            self.assertIsNone(process.poll())
+        while "step " not in self.text("out/all/seed-1.log").split("points: ")[-1]:
+            self.assertIsNone(process.poll())
+        process.terminate()
+        process.communicate(timeout=30)
 
         self.study(seeds=[1, 2])
         self.assertIn("2 of 2", self.call(SWEEP)[0])

@@ -44,6 +44,15 @@ TEST_CASE("The emulator enforces CUDA's rules", "[emulator]") {
   CHECK_NOTHROW(context.launch(pass_along, 1, 48 << 10, memory.get(), true));
 }
 
+TEST_CASE("A card that cannot be used, or is full, says what to do", "[emulator]") {
+  CHECK_THROWS_WITH(emulated_device({.launch_error = cudaErrorUnsupportedPtxVersion}),
+                    "CUDA failed while launching a kernel: invalid argument. Update the driver, or "
+                    "build with CUDAARCHS=native");
+  CHECK_THROWS_WITH(emulated_device({})->allocate(std::size_t{5} << 30),
+                    "CUDA failed while allocating 5120 MiB: out of memory. Use fewer points, a "
+                    "smaller network, or --device cpu");
+}
+
 // So that the report shows whether the other tests ran on a real card too.
 TEST_CASE("A real GPU is among the devices under test", "[gpu]") {
   const DeviceChoice choice = open_device("auto");

@@ -61,7 +61,7 @@ TEST_CASE("A bad problem is refused with the file, the place and the cause", "[p
       {R"({"fields": ["u", "=v"]})", "is not a name"},
       {R"({"let": {"u_t": 1}})", "'u_t' can be read as a name of its own or as d(u, t)"},
       {R"({"let": {"k_t": 1, "k": 2}})", "'k_t' can be read as"},
-      {R"({"domain": {"xx": [0, 1]}})", "'u_xx' can be read as d(d(u, x), x) or as d(u, xx)"},
+      {R"({"domain": {"xx": [0, 1]}})", "'u_xx' can be read as d(u, xx) or as d(d(u, x), x)"},
       {R"({"unknowns": {"a": {}}})", "unknowns: 'a' is in no equation"},
       {R"({"unknowns": {"a": {"start": 0, "positive": true}}})",
        "unknowns.a.start: this must be above zero"},

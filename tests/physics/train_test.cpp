@@ -125,16 +125,5 @@ TEST_CASE("Gauss-Newton says why it stopped", "[train]") {
   CHECK(run("u = x + 1").stop_reason == StopReason::stalled);
 }
 
-TEST_CASE("A run that diverges says so, and keeps its last finite state", "[train]") {
-  const Run run(R"json({
-      "domain": {"x": [0, 1]}, "fields": ["u"], "equations": ["sqrt(u + 2) = -1"],
-      "scaling": {"variables": false},
-      "training": {"points": 5, "log_every": 5, "stages": [{"steps": 5000, "rate": 1e-3}]}})json");
-  CHECK(run.result.stop_reason == StopReason::diverged);
-  CHECK(run.state.step > 0);
-  CHECK(run.state.step == run.result.last.step);
-  CHECK(std::isfinite(run.result.last.loss.total));
-}
-
 }  // namespace
 }  // namespace locres

@@ -4,7 +4,11 @@
 
 #include <cublas_v2.h>
 
-enum cusolverStatus_t { CUSOLVER_STATUS_SUCCESS, CUSOLVER_STATUS_INVALID_VALUE = 3 };
+enum cusolverStatus_t {
+  CUSOLVER_STATUS_SUCCESS,
+  CUSOLVER_STATUS_ALLOC_FAILED = 2,
+  CUSOLVER_STATUS_INVALID_VALUE
+};
 using cusolverDnHandle_t = struct cusolverDnContext*;
 
 cusolverStatus_t cusolverDnCreate(cusolverDnHandle_t* handle);

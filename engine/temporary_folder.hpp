@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdlib>
-#include <stdexcept>
+#include <system_error>
 
 #include "engine/files.hpp"
 
@@ -12,7 +12,8 @@ class TemporaryFolder {
  public:
   TemporaryFolder() {
     std::string name = std::filesystem::temp_directory_path() / "locres-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
+    if (mkdtemp(name.data()) == nullptr)
+      throw std::system_error(errno, std::generic_category(), "cannot make " + name);
     path_ = name;
   }
   ~TemporaryFolder() {

@@ -1,0 +1,22 @@
+// Checks a MATLAB file before matio reads it. matio trusts each size that the file states, ignores
+// checksums, and follows nested cells until the stack overflows.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/error.hpp"
+
+namespace locres {
+
+InputError damaged_mat(std::string_view how);
+
+struct MatContents {
+  std::vector<std::string> other_names;   // of cells, structs, text and the like
+  std::vector<std::string_view> numeric;  // the pieces of a file without those
+};
+
+// Throws InputError if an array of numbers is damaged. Version 7.3 is left to the HDF5 library.
+MatContents check_mat(std::string_view file);
+
+}  // namespace locres

@@ -1,0 +1,43 @@
+// Limits on a problem as a whole. Those on its parts stand where the parts are read.
+#include <unordered_set>
+
+#include "physics/problem/readers.hpp"
+
+namespace locres {
+namespace {
+
+constexpr std::size_t kMostResiduals = 1000, kMostOperations = 500'000;
+constexpr double kMostValues = 5e8;
+
+void gather(const Expression& expression, std::unordered_set<const ExpressionNode*>& nodes) {
+  if (!expression || !nodes.insert(expression.get()).second) return;
+  gather(expression->a, nodes);
+  gather(expression->b, nodes);
+}
+
+}  // namespace
+
+void require_within_limits(const Setting& root, const Problem& problem) {
+  std::size_t residuals = 0, operations = 0;
+  double values = 0;
+  const auto count = [&](const Expression& residual, int points) {
+    std::unordered_set<const ExpressionNode*> nodes;
+    gather(residual, nodes);
+    if (++residuals > kMostResiduals)
+      root.fail(fmt::format("there are over {} equations and conditions", kMostResiduals));
+    if ((operations += nodes.size()) > kMostOperations) {
+      root.fail(
+          fmt::format("with `let` written out, there are over {} operations", kMostOperations));
+    }
+    if ((values += points) > kMostValues)
+      root.fail(fmt::format("points times equations come to over {:.0f}", kMostValues));
+  };
+  for (const EquationSet& set : problem.equations) {
+    for (const Expression& residual : set.residuals) count(residual, problem.training.points);
+  }
+  for (const Condition& condition : problem.conditions) {
+    for (const Equation& hold : condition.holds) count(hold.residual(), condition.points);
+  }
+}
+
+}  // namespace locres
