@@ -1,5 +1,8 @@
 #include "experiments/command_line.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <boost/algorithm/string.hpp>
 #include <csignal>
@@ -90,6 +93,10 @@ int run(CLI::App& app, int argc, char** argv, const std::function<int()>& comman
   // A closed pipe or a limit on file size then fails a write, and does not kill us.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // A closed standard stream would become the next file that we open.
+  for (int stream = 0; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
   try {
     app.parse(argc, argv);
     const int status = command();

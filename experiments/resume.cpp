@@ -1,25 +1,43 @@
 #include "experiments/resume.hpp"
 
 #include "experiments/identity.hpp"
+#include "physics/language/parser.hpp"
 
 namespace locres {
 namespace {
 
-// Without all that only says when to stop.
-Json without_length(Json identity) {
+// A setting may be written as an expression.
+double number_in(const Json& setting) {
+  return setting.is_string() ? parse_expression(setting, Names())->value : setting.get<double>();
+}
+
+// All that says when a run stops.
+Json length_of(const Json& problem) {
+  const Json& training = problem["training"];
+  const Json& last = training["stages"].back();
+  Json steps = Json::array();
+  for (const Json& stage : training["stages"]) steps.push_back(stage["steps"]);
+  return {{"steps", steps},
+          {"seconds", training.value("seconds", Json())},
+          {"tolerance", last.value("tolerance", Json())},
+          {"operations", last.value("operations", Json())}};
+}
+
+// Without that, and without the stages that extensions have added to the run's `own`.
+Json without_length(Json identity, std::size_t own, bool keeps_earlier_steps) {
   Json& training = identity["training"];
   training.erase("seconds");
   if (training.contains("growth")) training["growth"].erase("operations");
   Json& stages = training["stages"];
-  while (stages.back().value("continues", false)) stages.erase(stages.size() - 1);
+  while (stages.size() > own && stages.back().value("continues", false))
+    stages.erase(stages.size() - 1);
+  stages.back().erase("tolerance");
   for (Json& stage : stages) {
-    for (const char* key : {"steps", "planned_steps", "operations", "widest", "tolerance"})
-      stage.erase(key);
+    if (keeps_earlier_steps && &stage != &stages.back()) continue;
+    for (const char* key : {"steps", "planned_steps", "operations", "widest"}) stage.erase(key);
   }
   return identity;
 }
-
-bool are_same(const Json& a, const Json& b) { return first_difference(a, b, {}).empty(); }
 
 // Gives the problem the stages and the limits that the run has been following.
 void follow(const Json& followed, Json& problem) {
@@ -29,70 +47,89 @@ void follow(const Json& followed, Json& problem) {
   }
 }
 
-// The last `share` of `wanted`, at the rates that it would have had there.
-Json further_stage(Json wanted, double share) {
-  for (const char* key : {"planned_steps", "widest", "window_steps"}) wanted.erase(key);
-  wanted.update({{"continues", true}, {"windows", 1}});
-  if (const double decay = wanted.value("decay", 0.0); decay > 0) {
-    wanted["rate"] = wanted["rate"].get<double>() * std::min(1.0, share / decay);
-    wanted["decay"] = std::min(1.0, decay / share);
-  }
-  return wanted;
-}
-
-void close_last_stage(Json& problem, TrainingState& state) {
+// Ends the problem's stages where the run is now.
+void close_stages(Json& problem, TrainingState& state) {
   problem = as_timed(problem, state);
   state.timed_stages.clear();
-  Json& stage = problem["training"]["stages"].back();
-  stage["planned_steps"] = std::max(stage.value("steps", 0), stage.value("planned_steps", 0));
+  Json& stages = problem["training"]["stages"];
+  stages.erase(stages.begin() + state.stage.index + 1, stages.end());
+  Json& stage = stages.back();
+  stage["planned_steps"] = static_cast<int>(
+      std::max(number_in(stage["steps"]), number_in(stage.value("planned_steps", Json(0)))));
   stage["steps"] = state.step - state.stage.first_step;
   if (stage["optimiser"] == "gauss_newton") stage["widest"] = state.width;
   state.stage.ending = StopReason::finished;
 }
 
-// The run goes on from where it is, to the length that is `asked` for now.
-void extend(Json& problem, const TrainingSettings& asked, Json wanted, bool counts_steps,
-            TrainingState& state) {
-  const int more = asked.steps() - state.step;
-  if (state.stage.index + 1 < std::ssize(problem["training"]["stages"]))
+// The last `share` of a stage, at the rates that it has there.
+Json rest_of(Json stage, double share) {
+  for (const char* key : {"steps", "planned_steps", "operations", "widest"}) stage.erase(key);
+  stage["continues"] = true;
+  if (!stage.contains("decay")) return stage;
+  const auto [rate, decay] = std::pair(number_in(stage["rate"]), number_in(stage["decay"]));
+  if (decay > 0) {
+    stage.update(
+        {{"rate", rate * std::min(1.0, share / decay)}, {"decay", std::min(1.0, decay / share)}});
+  }
+  return stage;
+}
+
+// The run goes on from where it is, to the length that is `wanted` now.
+void extend(Json& problem, const TrainingSettings& wanted, bool counts_steps,
+            Checkpoint& checkpoint) {
+  TrainingState& state = checkpoint.state;
+  const Json& own_stages = checkpoint.course.asked["training"]["stages"];
+  const int more = wanted.steps() - state.step;
+  const bool is_out_of_time = wanted.seconds > 0 && wanted.seconds <= state.seconds;
+  if (state.stage.index + 1 < std::ssize(own_stages))
     throw InputError("its length can change only in its last stage");
   if (counts_steps && more < 0) throw InputError("it has taken {} steps already", state.step);
-  if (asked.seconds > 0 && asked.seconds <= state.seconds)
-    throw InputError("it has taken {:.3g} seconds already", state.seconds);
-  if (counts_steps && more == 0 && state.stage.ending) return;
 
-  close_last_stage(problem, state);
+  close_stages(problem, state);
+  if (is_out_of_time || (counts_steps && more == 0)) return;
   Json& training = problem["training"];
-  if (asked.seconds > 0) training["seconds"] = asked.seconds;
-  if (counts_steps) {
-    wanted["steps"] = more;
-    const double share = 1.0 * more / std::max({asked.stages.back().steps, more, 1});
-    if (more > 0) training["stages"].push_back(further_stage(wanted, share));
-    return;
+  double steps = more;  // of the run's own last stage, with all its extensions
+  for (std::size_t i = own_stages.size() - 1; i < training["stages"].size(); ++i)
+    steps += number_in(training["stages"][i]["steps"]);
+  Json stage =
+      rest_of(own_stages.back(), counts_steps ? more / steps : 1 - state.seconds / wanted.seconds);
+  if (counts_steps) stage["steps"] = more;
+  if (const Stage& last = wanted.stages.back(); last.optimiser == Stage::gauss_newton) {
+    stage["tolerance"] = last.tolerance;
+    if (counts_steps) stage["operations"] = last.operations;
+    if (!counts_steps) training["growth"]["operations"] = kMaxWeight;
   }
-  for (const char* key : {"steps", "operations"}) wanted.erase(key);
-  training["stages"].push_back(further_stage(wanted, 1 - state.seconds / asked.seconds));
-  if (training.contains("growth")) training["growth"]["operations"] = kMaxWeight;
+  training["stages"].push_back(stage);
+  if (wanted.seconds > 0) training["seconds"] = wanted.seconds;
 }
 
 }  // namespace
 
 void take_up(Checkpoint& checkpoint, const TrainFlags& flags, ProblemFile& file, Problem& problem) {
-  const Json asked = identity_of(file.document, {});
-  const Json wanted = file.document["training"]["stages"].back();
+  const Json length = length_of(file.document);
+  const std::size_t own = checkpoint.course.asked["training"]["stages"].size();
+  // --steps and the clock set every stage's steps.
+  const bool keeps = !flags.steps && checkpoint.course.extension.is_null() &&
+                     checkpoint.state.timed_stages.empty();
   try {
     const std::string difference =
-        first_difference(without_length(checkpoint.asked), without_length(asked), file.document);
+        first_difference(without_length(checkpoint.course.asked, own, keeps),
+                         without_length(identity_of(file.document, {}), own, keeps), file.document);
     if (!difference.empty()) throw InputError("{}", difference);
-    follow(checkpoint.followed, file.document);
-    if (!are_same(asked, checkpoint.asked) && !are_same(asked, checkpoint.followed)) {
-      const bool counts_steps = problem.training.seconds == 0 || flags.steps;
-      extend(file.document, problem.training, wanted, counts_steps, checkpoint.state);
-      checkpoint.asked = asked;
+    follow(checkpoint.course.followed, file.document);
+    const bool counts_steps = problem.training.seconds == 0 || flags.steps;
+    // As a total, since --steps shares itself out among whatever stages there are.
+    const Json target = {counts_steps ? problem.training.steps() : 0, problem.training.seconds,
+                         length["tolerance"]};
+    const bool is_as_before = length == length_of(file.document) ||
+                              target == checkpoint.course.extension ||
+                              length == length_of(as_timed(file.document, checkpoint.state));
+    if (!is_as_before) {
+      extend(file.document, problem.training, counts_steps, checkpoint);
+      checkpoint.course.extension = target;
     }
   } catch (const InputError& error) {
-    throw InputError("cannot resume {}: {}. To train something else from its weights, use --from",
-                     flags.out.string(), error.what());
+    throw InputError("cannot resume {}: {}", flags.out.string(), error.what());
   }
   problem = read_problem(file.document, file.path);
 }

@@ -39,7 +39,9 @@ Checkpoint read_checkpoint(const Path& folder) {
   WeightsFile file(folder / RunFolder::kCheckpoint);
   TrainingState state = take_state(file);
   const Json remarks = Json::parse(file.remarks);
-  return {std::move(file), std::move(state), remarks.at("asked"), remarks.at("followed"),
+  return {std::move(file),
+          std::move(state),
+          {remarks.at("asked"), remarks.at("followed"), remarks.value("extension", Json())},
           remarks.at("table_bytes")};
 }
 
@@ -77,9 +79,10 @@ RunFolder::RunFolder(const Path& out, const std::string& name, bool resumes) : p
 
 void RunFolder::require_free(bool resumes) const {
   if (is_unused(path_)) return;
-  // A run of ours that has neither was cut off in its first seconds, and may start again.
-  const bool can_resume =
-      has_checkpoint() || (exists(path_ / FolderLock::kFile) && !exists(path_ / kWeights));
+  // A run of ours with no result of any kind was cut off in its first seconds, and may start again.
+  const auto has = [&](const char* name) { return exists(path_ / name); };
+  const bool can_resume = has_checkpoint() || (has(FolderLock::kFile) && !has(kWeights) &&
+                                               !has(kSummary) && !has("sweep.json"));
   if (resumes && !can_resume) throw InputError("{} has no {}", path_.string(), kCheckpoint);
   if (!resumes) {
     throw InputError("{} already exists, and is never overwritten: choose another --out{}",
@@ -143,9 +146,10 @@ void RunFolder::log(const Pinn& pinn, const LogEntry& entry) const {
 }
 
 // The tables reach the disk first, so they are never shorter than a checkpoint says.
-void RunFolder::write_checkpoint(const Pinn& pinn, const TrainingState& state, const Json& asked,
-                                 const Json& followed) const {
-  Json remarks = {{"asked", asked}, {"followed", followed}};
+void RunFolder::write_checkpoint(const Pinn& pinn, const TrainingState& state,
+                                 const Course& course) const {
+  Json remarks = {{"asked", course.asked}, {"followed", course.followed}};
+  if (!course.extension.is_null()) remarks["extension"] = course.extension;
   for (const char* name : {kHistory, kGradientNorms}) {
     if (exists(path_ / name)) sync_file(path_ / name);
     remarks["table_bytes"][name] = size_if_there(path_ / name);

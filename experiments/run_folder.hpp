@@ -8,12 +8,17 @@
 
 namespace locres {
 
+// What a run is training.
+struct Course {
+  Json asked;        // the identity of the problem that it began with
+  Json followed;     // the same, with the stages that extensions have added
+  Json extension{};  // the steps, seconds and tolerance that the last of them asked for
+};
+
 struct Checkpoint {
   WeightsFile weights;
   TrainingState state;  // without the parameters
-  // Identities: of the problem that the command asked for, and of the one with the stages that the
-  // run follows. They differ once it has been extended.
-  Json asked, followed;
+  Course course;
   Json table_bytes;  // by file
 };
 
@@ -47,8 +52,7 @@ class RunFolder {
   void start(const Json& problem, const Json& table_bytes = Json::object());
   void write_problem(Json problem) const;
   void log(const Pinn& pinn, const LogEntry& entry) const;
-  void write_checkpoint(const Pinn& pinn, const TrainingState& state, const Json& asked,
-                        const Json& followed) const;
+  void write_checkpoint(const Pinn& pinn, const TrainingState& state, const Course& course) const;
   void write_results(const Solution& solution, const Dataset& dataset,
                      const TrainingState& state) const;
   void write_summary(const Json& summary) const;

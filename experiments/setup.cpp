@@ -28,7 +28,8 @@ void set_steps(Json& stages, const TrainingSettings& training, int steps) {
 // `folder` may also be one of the files.
 void move_source(Json& source, const Path& folder) {
   if (!source.contains("file") || !source["file"].is_string()) return;
-  const Path name = source["file"].get<std::string>();
+  Path name = source["file"].get<std::string>();
+  if (name.is_absolute()) name = name.filename();  // as in a run's problem.json
   source["file"] = absolute((is_directory(folder) ? folder : folder.parent_path()) / name).string();
   source.erase("optional");
 }

@@ -60,7 +60,7 @@ Json summarise(const Solution& solution, const Dataset& dataset, const TrainingS
   // Neither may read as a success if the other does not.
   if (reason == StopReason::converged && !verdict.has_converged) reason = StopReason::stalled;
   if (reason == StopReason::diverged)
-    verdict = {verdict.fresh_residual, false, false, "diverged: " + result.fault};
+    verdict = {verdict.fresh_residual, false, false, "the loss is not finite: " + result.fault};
   const bool is_a_fit = verdict.do_laws_hold && result.stop_reason < StopReason::interrupted;
   const std::vector<Quantity> numbers = solution.problem().of_kind(Variable::unknown_number);
   for (int i = 0;
@@ -95,7 +95,7 @@ Json summarise(const Solution& solution, const Dataset& dataset, const TrainingS
 }
 
 std::string in_words(const Json& summary) {
-  const auto number = [](const Json& json) { return json.get<double>(); };
+  const auto number = [](const Json& json) { return json.is_null() ? NAN : json.get<double>(); };
   const auto entries = [&](const char* key) {
     static const Json none = Json::object();
     return (summary.contains(key) ? summary[key] : none).items();

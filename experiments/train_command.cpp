@@ -45,11 +45,25 @@ void start_from(const Path& source, RunFolder& folder, Json& problem) {
   if (!problem.is_object()) return;  // which is refused later, in better words
   set_key(problem, "training.from", weights.string());
   // The weights do not hold such settings as sigma.
-  const Path settings =
-      (is_directory(source) ? source : source.parent_path()) / RunFolder::kProblem;
-  if (problem.contains("model") || !exists(settings)) return;
-  problem["model"] = ProblemFile(settings).document.at("model");
-  problem["model"].erase("width");
+  const Path run = folder.has_checkpoint() ? folder.path()
+                   : is_directory(source)  ? source
+                                           : source.parent_path();
+  if (!exists(run / RunFolder::kProblem)) return;
+  Json model = ProblemFile(run / RunFolder::kProblem).document.at("model");
+  model.erase("width");  // which they do hold. Unstated, it may grow.
+  if (problem.contains("model")) model.merge_patch(problem["model"]);
+  problem["model"] = model;
+}
+
+// If the run has come to its end, and written it down.
+std::optional<Json> final_summary(const Path& folder, const Problem& problem,
+                                  const TrainingState& state) {
+  const bool is_at_end =
+      state.stage.ending == StopReason::diverged ||
+      (state.stage.ending && state.stage.index + 1 == std::ssize(problem.training.stages));
+  if (!is_at_end || !exists(folder / RunFolder::kSummary)) return {};
+  const Json summary = ProblemFile(folder / RunFolder::kSummary).document;
+  return summary.at("stop_reason") == "interrupted" ? std::nullopt : std::optional(summary);
 }
 
 // Without data, the equations can hold exactly. Without a limit, the run was asked to make them.
@@ -59,21 +73,22 @@ bool has_failed(const Problem& problem, const Json& summary) {
   const Json& residual = summary["fresh_residual"];
   return problem.data.empty() && problem.scales_equations && training.seconds == 0 &&
          training.stages.back().operations < kMaxWeight && summary["converged"] == false &&
-         !(residual.get<double>() <= far_off);
+         !(residual.is_number() && residual <= far_off);
 }
 
 // Returns the exit status.
-int conclude(const Problem& problem, const TrainingResult& result, const Json& summary,
-             const Path& folder, const TrainFlags& flags) {
-  if (result.stop_reason == StopReason::diverged) {
-    throw std::runtime_error(
-        fmt::format("the loss is not finite: {}. {} holds the run as it was at step {}",
-                    result.fault, folder.string(), result.last.step));
+int conclude(const Problem& problem, const Json& summary, const Path& folder,
+             const TrainFlags& flags) {
+  if (summary["stop_reason"] == "diverged") {
+    throw std::runtime_error(fmt::format("{}. {} holds the run as it was at step {}",
+                                         summary["verdict"].get<std::string>(), folder.string(),
+                                         summary["steps"].get<int>()));
   }
   fmt::print("{}", printable(fmt::format("saved in {}\n{}", folder.string(), in_words(summary))));
   std::fflush(stdout);
-  if (result.stop_reason == StopReason::interrupted) {
-    tell(flags, fmt::format("to go on: locres train {} --resume", shell_word(folder)));
+  if (summary["stop_reason"] == "interrupted") {
+    tell(flags,
+         fmt::format("to go on, give the same command with --out {} --resume", shell_word(folder)));
     return kExitInterrupted;
   }
   if (summary["converged"] == false)
@@ -92,6 +107,8 @@ int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
   std::optional<Checkpoint> resumed;
   if (folder.has_checkpoint()) {
     take_up(resumed.emplace(read_checkpoint(folder.path())), flags, file, problem);
+    if (const auto summary = final_summary(folder.path(), problem, resumed->state))
+      return conclude(problem, *summary, folder.path(), flags);
     tell(flags, fmt::format("resuming from step {}", resumed->state.step));
   } else if (flags.resume) {
     say(fmt::format("note: {} has no checkpoint, so training starts", folder.path().string()));
@@ -106,7 +123,9 @@ int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
 
   std::optional<Progress> progress;
   if (!flags.quiet) progress.emplace(pinn, state);
-  const Json followed = identity_of(file.document, {}), asked = resumed ? resumed->asked : followed;
+  Course course = resumed ? resumed->course : Course{};
+  course.followed = identity_of(file.document, {});
+  if (!resumed) course.asked = course.followed;
   const Observer observer{
       .on_log =
           [&](const LogEntry& entry) {
@@ -126,7 +145,7 @@ int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
             say("note: " + note);
           },
       .on_checkpoint =
-          [&](const TrainingState& now) { folder.write_checkpoint(pinn, now, asked, followed); },
+          [&](const TrainingState& now) { folder.write_checkpoint(pinn, now, course); },
       .checkpoint_every = flags.checkpoint_every};
   defer_interrupts();
   if (resumed) {
@@ -143,7 +162,7 @@ int train_into(RunFolder& folder, ProblemFile file, const TrainFlags& flags,
   Json summary = summarise(solution, dataset, state, result);
   if (extra_figures) extra_figures(solution, dataset.reference, summary);
   folder.write_summary(summary);
-  return conclude(problem, result, summary, folder.path(), flags);
+  return conclude(problem, summary, folder.path(), flags);
 }
 
 int train_command(const TrainFlags& given) {

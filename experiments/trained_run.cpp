@@ -12,7 +12,7 @@ Solution load_run(const QueryFlags& flags) {
   if (const Path path = flags.run / RunFolder::kSummary; exists(path)) {
     const Json summary = Json::parse(read_file(path), nullptr, false);
     if (summary.is_object() && !summary.value("converged", true))
-      tell(flags, "note: this run has " + summary.value("verdict", "not converged"));
+      tell(flags, "note: this run ended with: " + summary.value("verdict", ""));
   }
   Problem problem = read_problem(file.document, file.path, &weights);
   if (!flags.precision.empty()) {

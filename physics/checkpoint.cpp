@@ -100,7 +100,6 @@ Start warm_start(Problem problem, std::vector<Scale> scales, const WeightsFile& 
              array.starts_with(name + ".");
     });
   };
-  problem.model.width = width_in(weights, problem.model.width);
   Start start{{std::move(problem), std::move(scales)}, {}};
   start.state = initial_state(start.pinn);
   const Parameters& layout = start.pinn.model().parameters;

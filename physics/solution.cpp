@@ -26,9 +26,11 @@ Pinn pinn_from(Problem problem, const WeightsFile& weights) {
       weights.get("scaling.variables", {static_cast<int>(problem.variables.size()), 2});
   std::vector<Scale> scales;
   for (std::size_t i = 0; i < flat.size(); i += 2) scales.push_back({flat[i], flat[i + 1]});
-  const int width = width_in(weights, problem.model.width);
-  const bool may_have_grown = width > problem.model.width && width <= problem.training.growth.width;
-  if (may_have_grown || !problem.training.from.empty()) problem.model.width = width;
+  const auto widths = weights.dimensions("input.bias");
+  if (widths.size() == 1 && widths[0] > problem.model.width &&
+      widths[0] <= problem.training.growth.width) {
+    problem.model.width = widths[0];  // it grew
+  }
   return {std::move(problem), scales};
 }
 
@@ -99,12 +101,6 @@ WeightsFile weights_of(const Pinn& pinn, const Vector& parameters) {
   file.put("scaling.variables", {static_cast<int>(pinn.scales().size()), 2}, scales);
   for (const auto& table : pinn.problem().tables) table->store(file, domain);
   return file;
-}
-
-int width_in(const WeightsFile& weights, int otherwise) {
-  const std::vector<int> dimensions = weights.dimensions("input.bias");
-  const bool is_a_width = dimensions.size() == 1 && dimensions[0] > 0 && dimensions[0] <= kMaxWidth;
-  return is_a_width ? dimensions[0] : otherwise;
 }
 
 Solution solve(Problem problem, const SolveOptions& options) {

@@ -15,8 +15,6 @@ Problem parse_problem(const std::string& text, const Path& file = "problem");
 
 // With the problem, all that `predict` needs.
 WeightsFile weights_of(const Pinn& pinn, const Vector& parameters);
-// Of the networks in a file, which may have grown.
-int width_in(const WeightsFile& weights, int otherwise);
 
 // A trained problem, on a device.
 class Solution {

@@ -43,7 +43,7 @@ StageRun::StageRun(const Pinn& pinn, const TrainingSettings& training, const Dat
       stage_(training.stages.at(state.stage.index)),
       budget_(budget),
       state_(state),
-      sets_(until(stage_.window_at(taken()), denser(dataset.sets, pinn_, state.densities),
+      sets_(until(stage_.window_at(age()), denser(dataset.sets, pinn_, state.densities),
                   pinn_.problem().domain)),
       refinement_(training.refinement.denser(state.densities.front())),
       points_(upload_points(sets_, state, static_cast<int>(refinement_.total(training.steps())),
@@ -61,6 +61,13 @@ StageRun::StageRun(const Pinn& pinn, const TrainingSettings& training, const Dat
         pinn_.model(), pinn_.loss(without_weights(sets_), points_), parameters_);
   }
   if (dataset.reference.count() > 0) scorer_.emplace(pinn_, dataset.reference, parameters_);
+}
+
+int StageRun::age() const {
+  int steps = taken();
+  for (int i = state_.stage.index; training_.stages[i].continues; --i)
+    steps += training_.stages[i - 1].steps;
+  return steps;
 }
 
 std::unique_ptr<Optimiser> StageRun::make_optimiser() {
@@ -151,19 +158,19 @@ void StageRun::advance() {
 }
 
 void StageRun::weigh_terms() {
-  if (stage_.optimiser == Stage::gauss_newton && taken() % Watch::kEvery == 0)
+  if (stage_.optimiser == Stage::gauss_newton && age() % Watch::kEvery == 0)
     state_.stage.noise = noise_shares(*unweighted_, sets_, pinn_.problem().domain);
   const bool is_balanced = training_.weighting.kind == WeightingSettings::balanced;
-  if (is_balanced && taken() % steps_between_balances(stage_) == 0) balance();
+  if (is_balanced && age() % steps_between_balances(stage_) == 0) balance();
 }
 
 void StageRun::take_step() {
   if (!is_stuck_) is_stuck_ = !optimiser_->step();
-  const double window = stage_.window_at(taken());
+  const double window = stage_.window_at(age());
   state_.stage.operations += step_operations();
   ++state_.step;
 
-  is_outgrown_ = stage_.window_at(taken()) != window;
+  is_outgrown_ = stage_.window_at(age()) != window;
   const bool is_watched = stage_.optimiser == Stage::gauss_newton && window == 1;
   if (is_watched && step() % Watch::kEvery == 0) {
     look();

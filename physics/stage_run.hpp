@@ -30,6 +30,7 @@ class StageRun {
 
  private:
   int taken() const { return state_.step - state_.stage.first_step; }
+  int age() const;  // with the steps of the stages that this one continues
 
   std::unique_ptr<Optimiser> make_optimiser();
   double step_operations() const;

@@ -37,7 +37,7 @@ class Trainer {
       result_.stop_reason = run_stage();
       if (is_over(result_.stop_reason)) break;
     }
-    if (result_.stop_reason < StopReason::interrupted) checkpoint(state_);
+    if (result_.stop_reason != StopReason::interrupted) checkpoint(state_);
     return std::move(result_);
   }
 
@@ -71,7 +71,7 @@ class Trainer {
       StageRun run(pinn_, plan_, dataset_, device_, state_, budget);
       ending = advance(run, budget);
     }
-    if (*ending >= StopReason::interrupted) return *ending;
+    if (ending == StopReason::interrupted) return *ending;
     state_.stage.ending = ending;
     if (is_timed) {
       TimedStage& record = state_.timed_stages.back();

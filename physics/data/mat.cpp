@@ -17,10 +17,6 @@ using Variable = std::unique_ptr<matvar_t, decltype(&Mat_VarFree)>;
 // matio reports a damaged file only to its log, and carries on with what it has.
 thread_local std::string complaint;
 
-InputError not_numbers(std::string_view name) {
-  return InputError("'{}' is not a full array of real numbers", name);
-}
-
 template <class T>
 std::vector<double> widen(const matvar_t& variable) {
   const std::span values(static_cast<const T*>(variable.data), variable.nbytes / sizeof(T));
@@ -44,7 +40,7 @@ Widener widener_for(const matvar_t& variable) {
     case MAT_C_UINT32: return widen<std::uint32_t>;
     case MAT_C_INT64: return widen<std::int64_t>;
     case MAT_C_UINT64: return widen<std::uint64_t>;
-    default: throw not_numbers(variable.name);
+    default: throw Refusal{variable.name}.error();
   }
 }
 
@@ -53,14 +49,14 @@ class MatFile : public Source {
   explicit MatFile(const Path& path) : file_bytes_(file_size(path)) {
     Mat_LogInitFunc("locres", [](int /*level*/, char* message) { complaint = message; });
     complaint.clear();
-    const std::vector<std::string> other_names = open(path);
+    open(path);
     const mat_ft version = Mat_GetVersion(file_.get());
     while (Variable variable{Mat_VarReadNextInfo(file_.get()), Mat_VarFree}) {
       if (variable->name == nullptr) continue;
       labels.emplace_back(variable->name);
       descriptions_.push_back(std::move(variable));
     }
-    for (const std::string& name : other_names) labels.emplace_back(name);
+    for (const Refusal& other : others_) labels.emplace_back(other.name);
     if (complaint.empty()) return;
     if (version != MAT_FT_MAT73) throw damaged_mat(complaint);
     throw InputError(
@@ -71,29 +67,29 @@ class MatFile : public Source {
   std::vector<Array> read(const std::vector<Request>& requests) override {
     std::vector<Array> arrays;
     for (const Request& request : requests) {
-      if (request.label >= descriptions_.size()) throw not_numbers(labels[request.label].text);
+      if (request.label >= descriptions_.size())
+        throw others_[request.label - descriptions_.size()].error();
       arrays.push_back(load(*descriptions_[request.label]));
     }
     return arrays;
   }
 
  private:
-  // matio gets only what has been checked: if there is more, a copy without it. Returns the names
-  // of the rest.
-  std::vector<std::string> open(Path path) {
+  // matio gets only what has been checked: if there is more, a copy without it.
+  void open(Path path) {
     using namespace boost::interprocess;
     if (file_bytes_ == 0) throw InputError("it is empty");
     const mapped_region mapping(file_mapping(path.c_str(), read_only), read_only);
-    const auto [other_names, numeric] =
+    const auto [others, numeric] =
         check_mat({static_cast<const char*>(mapping.get_address()), mapping.get_size()});
-    if (!other_names.empty()) {
-      if (numeric.empty()) throw not_numbers(other_names.front());
+    others_ = others;
+    if (!others.empty()) {
+      if (numeric.empty()) throw others.front().error();
       path = scratch_.emplace() / "numbers.mat";
       for (const std::string_view piece : numeric) append_to_file(path, piece);
     }
     file_.reset(Mat_Open(path.c_str(), MAT_ACC_RDONLY));
     if (!file_) throw InputError("this is not a MATLAB file, or it is cut short");
-    return other_names;
   }
 
   Array load(const matvar_t& description) {
@@ -105,7 +101,8 @@ class MatFile : public Source {
     if (count > 1.0 * file_bytes_ * kBestCompression) {
       throw damaged_mat(fmt::format("'{}' claims more values than it holds", description.name));
     }
-    require_unpackable(count * sizeof(double), file_bytes_);
+    if (!is_unpackable(count * sizeof(double), file_bytes_))
+      throw Refusal{description.name, kUnpacksTooFar}.error();
 
     const Variable variable(Mat_VarRead(file_.get(), description.name), Mat_VarFree);
     if (variable && variable->data != nullptr) array.values = widener(*variable);
@@ -119,6 +116,7 @@ class MatFile : public Source {
   std::optional<TemporaryFolder> scratch_;
   std::unique_ptr<mat_t, decltype(&Mat_Close)> file_{nullptr, Mat_Close};
   std::vector<Variable> descriptions_;  // without their data
+  std::vector<Refusal> others_;         // whose labels come after theirs
 };
 
 }  // namespace

@@ -44,7 +44,7 @@ MatContents check_version_4(std::string_view file) {
     if (word(0) % 10 == 0 && word(3) == 0) {
       contents.numeric.push_back(file.substr(0, static_cast<std::size_t>(size)));
     } else {
-      contents.other_names.emplace_back(name.substr(0, name.find('\0')));
+      contents.others.push_back({std::string(name.substr(0, name.find('\0')))});
     }
     file.remove_prefix(static_cast<std::size_t>(size));
   }
@@ -125,7 +125,11 @@ class Version5 {
     Inflater inflater(variable.substr(kTagSize));
     const std::string head = inflater.next_piece();
     if (!is_numeric_matrix(head)) return false;
-    require_unpackable(unpacked_ += word(head, 4), file_.size());
+    if (!is_unpackable(unpacked_ + word(head, 4), file_.size())) {
+      contents_.others.push_back({name_, kUnpacksTooFar});
+      return false;
+    }
+    unpacked_ += word(head, 4);
     inflater.require_size(kTagSize + word(head, 4));
     return true;
   }
@@ -139,8 +143,9 @@ class Version5 {
     const bool is_complex = (word(head, flags.start) & MAT_F_COMPLEX) != 0;
     const Element name = kind == MAT_C_OPAQUE ? shape : element(head, shape.next());
     if (name.start + name.size > head.size()) throw damaged_mat("a variable runs past its end");
+    name_ = head.substr(name.start, name.size);
     if (kind < MAT_C_DOUBLE || kind > MAT_C_UINT64 || is_complex) {
-      contents_.other_names.emplace_back(head.substr(name.start, name.size));
+      contents_.others.push_back({name_});
       return false;
     }
     const Element values = element(head, name.next());
@@ -156,6 +161,7 @@ class Version5 {
 
   std::string_view file_;
   MatContents contents_;
+  std::string name_;  // of the variable at hand
   double unpacked_ = 0;
 };
 

@@ -11,8 +11,16 @@ namespace locres {
 
 InputError damaged_mat(std::string_view how);
 
+// A variable that cannot be read, which does no harm unless it is wanted.
+struct Refusal {
+  std::string name;
+  std::string cause = "is not a full array of real numbers";
+
+  InputError error() const { return InputError("'{}' {}", name, cause); }
+};
+
 struct MatContents {
-  std::vector<std::string> other_names;   // of cells, structs, text and the like
+  std::vector<Refusal> others;            // such as cells, structs and text
   std::vector<std::string_view> numeric;  // the pieces of a file without those
 };
 

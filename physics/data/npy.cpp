@@ -215,8 +215,9 @@ Array read_npy_field(const ByteStream& stream, std::size_t field) {
                      describe(header.shape), count * header.element_size, header.data_size);
   }
 
-  require_unpackable(1.0 * count * std::max(sizeof(double), header.element_size),
-                     stream.stored_size);
+  if (!is_unpackable(1.0 * count * std::max(sizeof(double), header.element_size),
+                     stream.stored_size))
+    throw InputError("it {}", kUnpacksTooFar);
   Array array{header.shape, std::vector<double>(count)};
   Placement placement(header);
   const std::size_t chunk_count = 1 + kChunkBytes / header.element_size;

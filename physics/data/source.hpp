@@ -4,7 +4,6 @@
 
 #include <memory>
 
-#include "engine/error.hpp"
 #include "physics/data/labels.hpp"
 
 namespace locres {
@@ -15,11 +14,11 @@ using Sizes = std::vector<std::size_t>;
 constexpr std::size_t kBestCompression = 1032;
 
 // A small file must not fill the memory.
-inline void require_unpackable(double bytes, std::size_t file_bytes) {
-  if (bytes > (256 << 20) && bytes > 64.0 * file_bytes)
-    throw InputError(
-        "it unpacks to over 256 MiB, and over 64 times its size: save it uncompressed");
+inline bool is_unpackable(double bytes, std::size_t file_bytes) {
+  return bytes <= (256 << 20) || bytes <= 64.0 * file_bytes;
 }
+constexpr const char* kUnpacksTooFar =
+    "unpacks to over 256 MiB, and over 64 times the file's size: save it uncompressed";
 
 struct Array {
   Sizes dimensions;

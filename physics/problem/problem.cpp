@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <nlohmann/json.hpp>
 #include <numeric>
 #include <ranges>
 
@@ -198,6 +199,12 @@ Problem read_problem(Json& document, const Path& file, const WeightsFile* stored
 
   read_scaling(root["scaling"], problem);
   const bool is_width_stated = root["model"]["width"].exists();
+  if (const Setting from = root["training"]["from"]; from.exists() && stored == nullptr) {
+    const Path weights = from.path();
+    for (const int width :
+         from.blame([&] { return WeightsFile(weights).dimensions("input.bias"); }))
+      root["model"]["width"].replace_with(width);
+  }
   problem.model = allows_gauss_newton(root["training"])
                       ? read_model(root["model"], narrow_network(problem), 1.5)
                       : read_model(root["model"], {}, 4);

@@ -133,11 +133,13 @@ class Limits(ProgramTest):
         )
         table = b"{'descr':[('x','u1'),('u','u1')],'fortran_order':False,'shape':(%d,)}"
         self.data("unpacks to over", "a.npz", npz(npy(table % (200 << 20)), 400))
-        size = 2000 << 20
+        size, u = 2000 << 20, mat_head(6, 1, "u", 16) + struct.pack("<2Id", 9, 8, 1)
         head = mat_head(6, size, "x", 8 + size) + struct.pack("<2I", 2, size)
         packed = b"\x78\xda" + deflated(head, 2000)
         self.data(
-            "unpacks to over", "a.mat", MAT_HEADER + struct.pack("<2I", 15, len(packed)) + packed
+            "unpacks to over",
+            "a.mat",
+            MAT_HEADER + struct.pack("<2I", 15, len(packed)) + packed + u,
         )
         cells = b"".join(mat_head(1, 1, "u", 48 * left) for left in reversed(range(50_000)))
         self.data("no column 'x'", "a.mat", MAT_HEADER + cells)

@@ -143,6 +143,7 @@ class Programs(ProgramTest):
         )
         self.assertRegex(err, r"not finite: at step 0, log\(-1 - u\^2\) is not a number.* at t = ")
         self.assertEqual((out, self.summary("run")["stop_reason"]), ("", "diverged"))
+        self.assertIn("is not a number", self.call("locres train run --resume", status=1)[1])
 
     def test_an_interrupted_run_is_saved(self):
         process = self.start("locres train decay.json --out run --steps 1000000000 --quiet")

@@ -50,7 +50,8 @@ class Resources(ProgramTest):
         self.call(f"{TRAIN} --out a", stderr=self.closed_pipe())
         _, err = self.call(f"{TRAIN} --out b", status=1, stdout=self.closed_pipe())
         self.assertIn("error: cannot write", err)
-        self.assertEqual(self.weights("a"), self.weights("b"))
+        self.call(f"{TRAIN} --out c", status=1, preexec_fn=lambda: os.close(1))
+        self.assertEqual({self.weights("b"), self.weights("c")}, {self.weights("a")})
         with open("/dev/full", "w") as full:
             for output, cause in (self.closed_pipe(), "Broken pipe"), (full, "No space"):
                 _, err = self.call("locres predict a --points points.csv", status=1, stdout=output)
@@ -78,7 +79,7 @@ class Resources(ProgramTest):
         self.assertIn("error: training did not solve the problem", err)
         self.assertFalse(self.summary("run")["converged"])
         _, err = self.call("locres predict run --points points.csv", stdout=subprocess.DEVNULL)
-        self.assertIn("note: this run has not converged", err)
+        self.assertIn("note: this run ended with: not converged", err)
         # It did what was asked.
         self.assertIn("not converged", self.call(f"{line} --out short --steps 5")[0])
 

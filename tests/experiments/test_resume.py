@@ -112,7 +112,7 @@ class Resume(ProgramTest):
     def test_a_finished_run_stays_as_it_is(self):
         first, _ = self.call(f"{TRAIN} --out run")
         before = self.outcome("run"), self.summary("run")
-        self.assertEqual(self.call(f"{TRAIN} --out run --resume")[0], first)
+        self.assertEqual(self.call("locres train run --resume --threads 3")[0], first)
         self.assertEqual((self.outcome("run"), self.summary("run")), before)
 
     def test_an_extended_run_is_repeated_by_its_problem(self):
@@ -122,7 +122,12 @@ class Resume(ProgramTest):
                 self.call(f"{TRAIN} --out {optimiser} --steps 60")
                 self.stop(f"{TRAIN} --steps 90", optimiser, 70, signal.SIGKILL)
                 self.call(f"{TRAIN} --out {optimiser} --steps 90 --resume")
-                self.call(f"locres train {optimiser} --steps 110 --resume --threads 1 --device cpu")
+                shutil.copytree(self.folder / optimiser, self.folder / f"{optimiser}-b")
+                self.call(f"{TRAIN} --out {optimiser}-b --steps 110 --resume")
+                line = f"locres train {optimiser}/problem.json --steps 110 --threads 1 --device cpu"
+                self.stop(line, optimiser, 100, signal.SIGKILL)
+                self.call(f"{line} --out {optimiser} --resume")
+                self.assertEqual(self.weights(optimiser), self.weights(f"{optimiser}-b"))
                 self.assertEqual(self.summary(optimiser)["steps"], 110)
                 steps = [int(row["step"]) for row in rows(self.text(f"{optimiser}/history.csv"))]
                 self.assertEqual(steps, sorted(set(steps)))
@@ -133,7 +138,8 @@ class Resume(ProgramTest):
         self.assertEqual(self.weights(f"{run}-again"), self.weights(run))
 
     def test_at_a_constant_rate_an_extended_run_is_the_longer_run(self):
-        line = f"{TRAIN} --set training.stages[0].decay=0"
+        stage = '{"decay":0,"windows":4,"window_steps":20}'
+        line = f"{TRAIN} --set training.stages.0={stage} --set training.weighting.kind=balanced"
         self.call(f"{line} --out short --steps 45")
         self.call(f"{line} --out short --steps 100 --resume")
         self.call(f"{line} --out long --steps 100")
@@ -148,6 +154,7 @@ class Resume(ProgramTest):
         steps = self.summary("run")["steps"]
         self.call("locres train run --resume --seconds 2 --threads 1 --device cpu")
         self.assertGreater(self.summary("run")["steps"], steps)
+        self.call("locres train run --resume --seconds 2")  # it has had them
         self.assertNotIn("seconds", self.text("run/problem.json"))
         self.assert_repeats("run")
 
@@ -166,7 +173,17 @@ class Resume(ProgramTest):
         (self.folder / "seen.csv").write_text("t,u\n0.1,0.09408\n0.5,0.433526\n1,-0.658688\n")
         self.assertIn("seen.csv have changed", self.call(resume, status=2)[1])
         self.assertEqual(files(), before)
-        self.call(f"{resume} --set data[0].file=copy.csv")
+        (self.folder / "data").mkdir()
+        (self.folder / "copy.csv").rename(self.folder / "data/seen.csv")
+        (self.folder / "seen.csv").unlink()
+        self.assertIn("is not there", self.call("locres train run --resume", status=2)[1])
+        self.call("locres train run --resume --data data")
+
+    def test_only_the_last_stage_can_change_its_length(self):
+        self.problem("lbfgs")
+        self.call(f"{TRAIN} --out run")
+        _, err = self.call(f"{TRAIN} --out run --resume --set training.stages.0.steps=30", status=2)
+        self.assertIn("stages.0.steps was 20, and is now 30", err)
 
     def test_what_is_not_a_whole_run_is_left_alone(self):
         self.assertIn("--out", self.call(f"{TRAIN} --resume", status=2)[1])
@@ -177,7 +194,9 @@ class Resume(ProgramTest):
         checkpoint.write_bytes(checkpoint.read_bytes()[:-1] + b"\x01")
         self.assertIn("fails its checksum", self.call("locres train run --resume", status=2)[1])
         checkpoint.unlink()
+        (self.folder / "run/model.safetensors").rename(self.folder / "kept")
         self.assertIn("has no checkpoint", self.call("locres train run --resume", status=2)[1])
+        (self.folder / "kept").rename(self.folder / "run/model.safetensors")
         self.assertEqual(self.outcome("run"), before)
 
     def test_a_checkpoint_goes_on_on_another_device(self):
@@ -194,9 +213,6 @@ class Resume(ProgramTest):
         predict = "locres predict {} --points seen.csv --what u,u_t,a"
         expected = self.call(predict.format("first"))[0]
         self.problem("adam", equations=["u_t = a*cos(31*t)"])
-        problem = json.loads(self.text("wave.json"))
-        del problem["model"]
-        (self.folder / "wave.json").write_text(json.dumps(problem))
         self.call(f"{TRAIN} --from first --out same --steps 0 --precision f64")
         self.assertEqual(self.call(predict.format("same"))[0], expected)
 
