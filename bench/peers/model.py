@@ -24,6 +24,7 @@ class Model:
         if self.has_encoder:
             self.grid = self.constant(np.linspace(-1, 1, case.weights["encoder.a_raw"].shape[1]))
         self.slopes = self.constant(case.slopes)
+        self.raw_slopes = self.constant(np.multiply(case.slopes, case.settings["reach"]))
         self.offsets, self.spreads = self.constant(list(case.settings["fields"].values())).T
         self.factors = {term: self.constant(f) for term, f in case.settings["factors"].items()}
 
@@ -41,10 +42,10 @@ class Model:
         return centres, 1 / xp.sqrt((b * self.case.settings["sigma"]) ** 2 + 1e-8)
 
     def network(self, weights: Arrays, points: Array) -> Array:
-        xp, h = self.xp, points * self.slopes
+        xp, s, h = self.xp, points * self.slopes, points * self.raw_slopes
         if self.has_encoder:
             centres, sharpness = self.bumps(weights)
-            features = xp.exp((h[:, :, None] - centres) ** 2 * (-0.5 * sharpness**2))
+            features = xp.exp((s[:, :, None] - centres) ** 2 * (-0.5 * sharpness**2))
             h = xp.concatenate([h, features.reshape(len(h), -1)], axis=1)
         h = xp.tanh(self.linear(weights, "input", h))
         for block in self.blocks:

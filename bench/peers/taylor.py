@@ -68,8 +68,12 @@ class Taylor:
 
     def input_layer(self, model: Model, weights: Arrays, points: Array) -> Arrays:
         axes, s, weight = model.case.axes, points * model.slopes, weights["input.weight"]
-        z = {"": model.affine(s, weight[:, : len(axes)], weights["input.bias"])}
-        z.update({axis: model.slopes[i] * weight[:, i] for i, axis in enumerate(axes)})
+        z = {
+            "": model.affine(
+                points * model.raw_slopes, weight[:, : len(axes)], weights["input.bias"]
+            )
+        }
+        z.update({axis: model.raw_slopes[i] * weight[:, i] for i, axis in enumerate(axes)})
         if not model.has_encoder:
             return z
 

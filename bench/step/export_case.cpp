@@ -17,6 +17,8 @@ Json settings_of(const Pinn& pinn) {
   const Problem& problem = pinn.problem();
   const TrainingSettings& training = problem.training;
   Json settings = {{"sigma", problem.model.sigma},
+                   {"reach", problem.model.reach.empty() ? Vector(problem.domain.dimensions(), 1)
+                                                         : problem.model.reach},
                    {"precision", name_of(training.stages.front().precision)},
                    {"rate", training.stages.front().rate},
                    {"delta_rate", training.weighting.rate},
