@@ -1,3 +1,5 @@
+#include <sanitizer/asan_interface.h>
+
 #include <algorithm>
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
@@ -18,6 +20,15 @@ constexpr unsigned kWarp = 32;
 
 enum class State : std::uint8_t { ready, at_barrier, at_shuffle, done };
 
+// AddressSanitizer does not see a fibre unwind, so the marks of its frames would outlive them.
+struct Stack : context::protected_fixedsize_stack {
+  Stack() : context::protected_fixedsize_stack(256 << 10) {}
+  void deallocate(context::stack_context& stack) {
+    ASAN_UNPOISON_MEMORY_REGION(static_cast<char*>(stack.sp) - stack.size, stack.size);
+    context::protected_fixedsize_stack::deallocate(stack);
+  }
+};
+
 struct Thread {
   context::fiber fibre;
   State state = State::done;
@@ -37,15 +48,14 @@ void pause(State state) {
 void make_threads(unsigned count) {
   while (threads.size() < count) {
     threads.emplace_back().fibre =
-        context::fiber(std::allocator_arg, context::protected_fixedsize_stack(256 << 10),
-                       [](context::fiber&& caller) {
-                         scheduler = std::move(caller);
-                         while (kernel != nullptr) {
-                           (*kernel)();
-                           pause(State::done);
-                         }
-                         return std::move(scheduler);
-                       });
+        context::fiber(std::allocator_arg, Stack(), [](context::fiber&& caller) {
+          scheduler = std::move(caller);
+          while (kernel != nullptr) {
+            (*kernel)();
+            pause(State::done);
+          }
+          return std::move(scheduler);
+        });
   }
 }
 
