@@ -25,6 +25,10 @@ endif()
 # The jet rules fill only as much of their arrays as a run-time table needs, which GCC cannot see.
 set(LOCRES_JET_WARNINGS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
+# The inner loops, Eigen and the benchmarks take many minutes to compile with these sanitizers. Only
+# a debug build has them there.
+set(LOCRES_UNWATCHED $<$<CONFIG:Release>:-fno-sanitize=address$<COMMA>undefined>)
+
 find_package(Boost REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)

@@ -1,5 +1,6 @@
 # The harness builds kernels/libtorch/, which alone needs LibTorch.
 find_package(benchmark REQUIRED)
+add_compile_options(${LOCRES_UNWATCHED})
 
 add_executable(locres-step step/export_case.cpp step/main.cpp step/overheads.cpp step/peak.cpp)
 target_link_libraries(locres-step PRIVATE locres_experiments CLI11::CLI11 OpenMP::OpenMP_CXX)

@@ -3,6 +3,8 @@ add_library(locres_kernels cpu/backend.cpp cpu/cholesky.cpp cpu/dense.cpp cpu/ei
 target_include_directories(locres_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(locres_kernels PUBLIC fmt::fmt PRIVATE Eigen3::Eigen hwy::hwy OpenMP::OpenMP_CXX)
 
+set_source_files_properties(cpu/eigenvectors.cpp PROPERTIES COMPILE_OPTIONS "${LOCRES_UNWATCHED}")
+
 # The inner loops, once per instruction set. They are optimised in every build type: a function
 # that was not inlined could be shared with code that must run on an older processor.
 function(add_simd_target name)
@@ -10,16 +12,15 @@ function(add_simd_target name)
   target_include_directories(locres_${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(locres_${name} PRIVATE LOCRES_SIMD=${name} LOCRES_SIMD_NAME="${name}")
   target_compile_options(locres_${name} PRIVATE -O3 -ffp-contract=fast -fno-math-errno ${ARGN}
-    ${LOCRES_JET_WARNINGS})
+    ${LOCRES_JET_WARNINGS} ${LOCRES_UNWATCHED})
   target_link_libraries(locres_${name} PRIVATE hwy::hwy)
   target_sources(locres_kernels PRIVATE $<TARGET_OBJECTS:locres_${name}>)
 endfunction()
 
 add_simd_target(baseline)
 if(LOCRES_WIDE_SIMD AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  # Sanitizers watch the same source in the baseline. These stay fast enough to train.
-  add_simd_target(avx2 -march=haswell -maes -mtune=generic -fno-sanitize=address,undefined)
-  add_simd_target(avx512 -march=skylake-avx512 -maes -mtune=generic -fno-sanitize=address,undefined)
+  add_simd_target(avx2 -march=haswell -maes -mtune=generic)
+  add_simd_target(avx512 -march=skylake-avx512 -maes -mtune=generic)
   target_compile_definitions(locres_kernels PRIVATE LOCRES_WIDE_SIMD)
 endif()
 
