@@ -35,9 +35,10 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  set(OpenMP_gomp_LIBRARY -l:libgomp.a) # kernels/cpu/resources.cpp says why
-endif()
+# LLVM's OpenMP library serves GCC too. Its idle threads yield as they spin, while GCC's own hold
+# on to their cores, which slows runs that share those tenfold.
+find_library(LOCRES_LIBOMP NAMES libomp.so.5 omp REQUIRED)
+set(OpenMP_gomp_LIBRARY ${LOCRES_LIBOMP})
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -6,6 +6,7 @@
 #include <climits>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "engine/error.hpp"
 #include "kernels/portable.hpp"
@@ -121,18 +122,21 @@ std::string WeightsFile::bytes() const {
   header["__metadata__"] = {{"locres_format", std::to_string(kFormatVersion)},
                             {"locres_checksum", checksum()}};
   if (!remarks.empty()) header["__metadata__"]["locres_remarks"] = remarks;
-  std::string data;
+  Length end = 0;
   for (const auto& [name, array] : arrays_) {
-    const Length begin = data.size();
-    data += bytes_of(array.values.data(), array.values.size());
-    header[name] = {
-        {"dtype", "F64"}, {"shape", array.dimensions}, {"data_offsets", {begin, data.size()}}};
+    const Length begin = std::exchange(end, end + array.values.size() * sizeof(double));
+    header[name] = {{"dtype", "F64"}, {"shape", array.dimensions}, {"data_offsets", {begin, end}}};
   }
   std::string text = header.dump();
   text.resize(round_up(text.size(), sizeof(double)), ' ');  // aligns the arrays
   const Length length = text.size();
   if (length > kLongestHeader) throw std::length_error("the header of the weights is too long");
-  return std::string(bytes_of(&length, 1)) + text + data;
+  std::string bytes;
+  bytes.reserve(sizeof length + length + end);
+  bytes.append(bytes_of(&length, 1)).append(text);
+  for (const auto& [name, array] : arrays_)
+    bytes += bytes_of(array.values.data(), array.values.size());
+  return bytes;
 }
 
 std::vector<double> WeightsFile::take(const std::string& name) {

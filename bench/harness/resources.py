@@ -94,7 +94,8 @@ def training_seconds(setup: Setup, scratch: Path, line: str, copies: int = 1) ->
     program, *flags = line.split()
     command = [setup.program(program), *flags, "--device=cpu", "--quiet", "--out"]
     folders = [tempfile.mkdtemp(dir=scratch) for _ in range(copies)]
-    for run in [subprocess.Popen([*command, f], stdout=subprocess.DEVNULL) for f in folders]:
+    quiet = subprocess.DEVNULL
+    for run in [subprocess.Popen([*command, f], stdout=quiet, stderr=quiet) for f in folders]:
         run.wait()
     return max(float(json.loads(Path(f, "summary.json").read_text())["seconds"]) for f in folders)
 

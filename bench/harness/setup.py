@@ -73,7 +73,6 @@ class Setup:
         cache = self.build / "cache" / ("avx2" if only_avx2 else "native")
         own = {
             "DDE_BACKEND": "pytorch",
-            "GOMP_SPINCOUNT": "300000",  # OpenMP's own default, which our library would lower
             "JAX_COMPILATION_CACHE_DIR": str(cache / "jax"),
             "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
             "TORCHINDUCTOR_CACHE_DIR": str(cache / "torch"),

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <fstream>
 #include <vector>
 
@@ -12,14 +11,6 @@ namespace locres::cpu {
 namespace {
 
 using std::filesystem::path;
-
-// OpenMP's idle threads spin for milliseconds. Where runs share cores, they would spin on the core
-// that their partners need. GCC's library reads this as it starts, so it is linked statically,
-// which makes it start after us.
-[[gnu::constructor(101)]] void keep_spins_short() {
-  setenv("GOMP_SPINCOUNT", "1000", 0);
-  setenv("KMP_BLOCKTIME", "0", 0);
-}
 
 // Our control group, and each above it: all their limits hold. A line of /proc/self/cgroup is
 // "0::/path" in version 2, and "4:cpu,cpuacct:/path" in version 1.
