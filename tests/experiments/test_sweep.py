@@ -113,13 +113,11 @@ class Sweep(ProgramTest):
         self.assertEqual(process.returncode, 130)
         self.assertFalse((self.folder / "out/all/seed-2").exists())
 
-        (self.folder / "out/all/seed-1/summary.json").unlink()
         process = self.start(SWEEP)
         self.addCleanup(process.terminate)
-        while "resuming from step" not in self.text("out/all/seed-1.log"):
+        while (self.folder / "out/all/seed-1/summary.json").exists():
             self.assertIsNone(process.poll())
-        while "step " not in self.text("out/all/seed-1.log").split("points: ")[-1]:
-            self.assertIsNone(process.poll())
+        self.assertIn("resuming from step", self.text("out/all/seed-1.log"))
         process.terminate()
         process.communicate(timeout=30)
 
