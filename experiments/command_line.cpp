@@ -121,7 +121,7 @@ int run(CLI::App& app, int argc, char** argv, const std::function<int()>& comman
 void say(const std::string& message) { std::fputs((printable(message) + '\n').c_str(), stderr); }
 
 std::string shell_word(const Path& path) {
-  const std::string text = (path.string().starts_with('-') ? "./" : "") + path.string();
+  std::string text = (path.string().starts_with('-') ? "./" : "") + path.string();
   if (boost::all(text, boost::is_alnum() || boost::is_any_of("_./=,+-"))) return text;
   return '\'' + boost::replace_all_copy(text, "'", R"('\'')") + '\'';
 }

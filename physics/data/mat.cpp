@@ -4,6 +4,7 @@
 #include <boost/interprocess/file_mapping.hpp>
 #include <boost/interprocess/mapped_region.hpp>
 #include <optional>
+#include <span>
 
 #include "engine/temporary_folder.hpp"
 #include "physics/data/mat_check.hpp"

@@ -25,11 +25,13 @@ void require_within_limits(const Setting& root, const Problem& problem) {
     gather(residual, nodes);
     if (++residuals > kMostResiduals)
       root.fail(fmt::format("there are over {} equations and conditions", kMostResiduals));
-    if ((operations += nodes.size()) > kMostOperations) {
+    operations += nodes.size();
+    if (operations > kMostOperations) {
       root.fail(
           fmt::format("with `let` written out, there are over {} operations", kMostOperations));
     }
-    if ((values += points) > kMostValues)
+    values += points;
+    if (values > kMostValues)
       root.fail(fmt::format("points times equations come to over {:.0f}", kMostValues));
   };
   for (const EquationSet& set : problem.equations) {

@@ -59,7 +59,8 @@ Places::Places(const Setting& root, const Box& domain, const Names& names)
   for (std::size_t sides = 0; const std::string& name : root["regions"].keys()) {
     add_name(name, root["regions"]);
     regions_[name] = read_region(name, root["regions"][name]);
-    if ((sides += regions_[name].surfaces.size()) > kMostSides)
+    sides += regions_[name].surfaces.size();
+    if (sides > kMostSides)
       root["regions"].fail(fmt::format("there are over {} sides in all", kMostSides));
   }
   for (const Setting& condition : root["conditions"].items()) {
@@ -129,7 +130,8 @@ Solid Places::solid(const std::string& text) {
 }
 
 Place Places::edge(const std::string& name, Edges edges) {
-  if ((work_ += 200 + shape_.surfaces.size()) > kMostWork)
+  work_ += 200 + shape_.surfaces.size();
+  if (work_ > kMostWork)
     throw InputError("places are named too often, counting those that the names stand for");
   if (conditions_.contains(name)) {
     if (being_read_.size() > kMaxNameDepth || !being_read_.insert(name).second) {

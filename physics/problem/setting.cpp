@@ -41,8 +41,8 @@ class JsonChecker {
     const auto& text = parsed.get_ref<const std::string&>();
     if (text.size() > kLongestText)
       throw InputError("\"{:.40}...\" is over {} characters", text, kLongestText);
-    if ((letters_ += text.size()) > kMostText)
-      throw InputError("there are over {} characters in quotes", kMostText);
+    letters_ += text.size();
+    if (letters_ > kMostText) throw InputError("there are over {} characters in quotes", kMostText);
     // A zero would cut a file's name short, and others would steer a terminal.
     const auto is_control = [](unsigned char c) {
       return c < ' ' && c != '\t' && c != '\n' && c != '\r';

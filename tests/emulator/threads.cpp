@@ -21,11 +21,13 @@ constexpr unsigned kWarp = 32;
 enum class State : std::uint8_t { ready, at_barrier, at_shuffle, done };
 
 // AddressSanitizer does not see a fibre unwind, so the marks of its frames would outlive them.
-struct Stack : context::protected_fixedsize_stack {
-  Stack() : context::protected_fixedsize_stack(256 << 10) {}
+struct Stack {
+  context::protected_fixedsize_stack memory{256 << 10};
+
+  context::stack_context allocate() { return memory.allocate(); }
   void deallocate(context::stack_context& stack) {
     ASAN_UNPOISON_MEMORY_REGION(static_cast<char*>(stack.sp) - stack.size, stack.size);
-    context::protected_fixedsize_stack::deallocate(stack);
+    memory.deallocate(stack);
   }
 };
 
