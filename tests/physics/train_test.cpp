@@ -51,7 +51,7 @@ TEST_CASE("A run repeats bit for bit, whatever its reference, and continues from
           "[train]") {
   const TemporaryFolder folder;
   const int stop = GENERATE(1, 3, 5, 7, 10, 11);
-  on_every_device([&](const Device& device) {
+  on_every_kind_of_device([&](const Device& device) {
     const Run whole(decay_problem(folder, kStaged), device);
     Run broken(decay_problem(folder, kStaged, "100*t"), device,
                {.should_stop = [&](int step) { return step == stop; }});
