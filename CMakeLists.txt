@@ -1,22 +1,27 @@
 cmake_minimum_required(VERSION 3.25)
-project(locres VERSION 0.1.0 LANGUAGES CXX)
+project(locres VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Solves differential equations with physics-informed neural networks")
 
 option(LOCRES_CUDA "Build the CUDA back end, if nvcc is found" ON)
 option(LOCRES_WIDE_SIMD "Build the inner loops for AVX2 and AVX-512 too" ON)
-option(LOCRES_TESTS "Build the tests and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LOCRES_TESTS "Build the tests, the tour and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_BUILD_RPATH "$ORIGIN/../lib") # where the programs look for the CUDA module
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+# The build and the installed tree have the same layout, and find their parts by relative paths.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH "$ORIGIN/../lib")
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>")
+add_compile_options($<$<CONFIG:>:-O2>) # inside a project that has no build type
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>) # false alarms inside std::string
@@ -29,53 +34,29 @@ set(LOCRES_JET_WARNINGS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 # a debug build has them there.
 set(LOCRES_UNWATCHED $<$<CONFIG:Release>:-fno-sanitize=address$<COMMA>undefined>)
 
-find_package(Boost REQUIRED CONFIG)
-find_package(CLI11 REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
-find_package(nlohmann_json REQUIRED)
-# LLVM's OpenMP library serves GCC too. Its idle threads yield as they spin, while GCC's own hold
-# on to their cores, which slows runs that share those tenfold.
-find_library(LOCRES_LIBOMP NAMES libomp.so.5 omp REQUIRED)
-set(OpenMP_gomp_LIBRARY ${LOCRES_LIBOMP})
-find_package(OpenMP REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(ZLIB REQUIRED)
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
 
-if(LOCRES_CUDA)
-  include(CheckLanguage)
-  check_language(CUDA)
-  find_package(CUDAToolkit 12 QUIET) # C++20 needs CUDA 12
-  if(CMAKE_CUDA_COMPILER AND CUDAToolkit_FOUND)
-    # Machine code for the H100, and PTX that the driver compiles for any other card from sm_75.
-    if(NOT DEFINED ENV{CUDAARCHS})
-      set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "GPUs to compile for")
-    endif()
-    enable_language(CUDA)
-    # Debian 12's CMake does not know this flag yet.
-    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-  else()
-    message(STATUS "No nvcc of CUDA 12 or later: building for the CPU only")
-    set(LOCRES_CUDA OFF)
-  endif()
-endif()
-
-# Each folder depends only on those before it.
 add_subdirectory(kernels)
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON) # most of the time goes on the same headers
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 endif()
 add_compile_options($<$<CONFIG:Release>:-O1>) # the hot loops are in kernels/; this builds sooner
-add_subdirectory(engine)
-add_subdirectory(model)
-add_subdirectory(physics)
-add_subdirectory(experiments)
+add_library_folders(
+  engine/support engine engine/plan engine/optimisers engine/explain
+  model
+  physics/data physics/language physics/geometry physics/problem physics/loss physics/training physics)
+target_compile_options(locres_physics_data PRIVATE $<$<CONFIG:Release>:-O2>)
+
+if(PROJECT_IS_TOP_LEVEL OR LOCRES_TESTS)
+  add_subdirectory(experiments)
+  include(cmake/install.cmake)
+endif()
 
 if(LOCRES_TESTS)
   enable_testing()
   add_subdirectory(bench)
   add_subdirectory(tests)
+  add_subdirectory(docs/tour)
 endif()

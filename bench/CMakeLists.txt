@@ -1,12 +1,13 @@
 # The harness builds kernels/libtorch/, which alone needs LibTorch.
 find_package(benchmark REQUIRED)
+find_package(CLI11 REQUIRED)
 add_compile_options(${LOCRES_UNWATCHED})
 
 add_executable(locres-step step/export_case.cpp step/main.cpp step/overheads.cpp step/peak.cpp)
 target_link_libraries(locres-step PRIVATE locres_experiments CLI11::CLI11 OpenMP::OpenMP_CXX)
 
 add_executable(locres-kernels kernels/main.cpp kernels/ours.cpp)
-target_link_libraries(locres-kernels PRIVATE locres_physics benchmark::benchmark)
+target_link_libraries(locres-kernels PRIVATE locres::locres benchmark::benchmark)
 
 add_executable(locres-bench csv_benchmark.cpp dense_benchmark.cpp problem_benchmark.cpp step/peak.cpp)
 set_source_files_properties(dense_benchmark.cpp PROPERTIES COMPILE_OPTIONS -O3)

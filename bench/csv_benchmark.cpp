@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/temporary_folder.hpp"
+#include "engine/support/temporary_folder.hpp"
 #include "physics/data/records.hpp"
 
 namespace locres {

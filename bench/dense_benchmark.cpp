@@ -5,8 +5,8 @@
 
 #include "bench/step/measurements.hpp"
 #include "engine/device.hpp"
-#include "engine/gauss_newton.hpp"
-#include "engine/stopwatch.hpp"
+#include "engine/optimisers/gauss_newton.hpp"
+#include "engine/support/stopwatch.hpp"
 #include "physics/solution.hpp"
 
 namespace locres {

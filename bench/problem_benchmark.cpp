@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "bench/training_step.hpp"
-#include "engine/stopwatch.hpp"
-#include "engine/temporary_folder.hpp"
+#include "engine/support/stopwatch.hpp"
+#include "engine/support/temporary_folder.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/csv_text.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/adam.hpp"
 #include "engine/device.hpp"
-#include "physics/train.hpp"
+#include "engine/optimisers/adam.hpp"
+#include "physics/training/train.hpp"
 
 namespace locres {
 

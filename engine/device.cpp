@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 #include "kernels/cpu/backend.hpp"
 #include "kernels/cuda/module.hpp"
 

@@ -1,7 +1,7 @@
 #include "engine/parameters.hpp"
 
-#include "engine/error.hpp"
-#include "engine/random.hpp"
+#include "engine/support/error.hpp"
+#include "engine/support/random.hpp"
 
 namespace locres {
 

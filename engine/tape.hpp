@@ -1,8 +1,9 @@
-// The tape: a list of operations, each after its inputs. Read on in this order:
+// The tape: a list of operations, each after its inputs. Read on in this order, or take the tour
+// in docs/tour/:
 //
-//   tape.hpp     what is recorded        ops.hpp    how to write it down
-//   grad.cpp     the derivative rules    textbook   a PINN by nested `grad`: the oracle
-//   plan.hpp     the same recording, fused
+//   tape.hpp        what is recorded        ops.hpp        how to write it down
+//   grad.cpp        the derivative rules    textbook.cpp   a PINN by nested `grad`: the oracle
+//   plan/plan.hpp   the same recording, fused
 //
 //   Tape tape(device, Precision::f64);
 //   Var x = tape.leaf({1, 1}, {0.5});

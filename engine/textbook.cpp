@@ -5,49 +5,36 @@
 namespace locres {
 namespace {
 
-class TextbookScope final : public Scope {
- public:
-  TextbookScope(Tape& tape, const Weights& weights, const Model& model, const Points& points)
-      : Scope(tape, weights), model_(model), shape_{points.count(), 1} {
-    for (int i = 0; i < points.columns(); ++i) {
-      columns_.push_back(
-          tape.leaf(shape_, points.rows().columns(i, 1).values(), {.on_points = true}));
-    }
-  }
-
-  Var column(int index) override { return columns_.at(index); }
-
-  Var field(int network, int output) override {
-    Var& outputs = outputs_[network];
-    if (!outputs) {
-      std::vector<Var> coordinates;
-      for (const int axis : model_.networks.at(network).axes) coordinates.push_back(column(axis));
-      outputs = model_.networks[network].forward(coordinates, weights());
-    }
-    return columns(outputs, output, 1);
-  }
-
-  // No point affects another, so the gradient of the sum holds each point's own derivative.
-  Var d(Var expression, int axis) override { return grad(per_point(expression), column(axis)); }
-
-  Var per_point(Var expression) const { return broadcast(expression, shape_); }
-
- private:
-  const Model& model_;
-  Shape shape_;
-  std::vector<Var> columns_;
-  std::map<int, Var> outputs_;
-};
-
 std::vector<Var> record(Tape& tape, const Weights& weights, const Model& model,
                         const Points& points, const Equations& equations) {
-  TextbookScope scope(tape, weights, model, points);
-  std::vector<Var> results = equations(scope);
-  for (Var& result : results) result = scope.per_point(result);
-  return results;
+  std::vector<Var> columns;
+  for (int i = 0; i < points.columns(); ++i) {
+    const Tensor column = points.rows().columns(i, 1);
+    columns.push_back(tape.leaf(column.shape(), column.values(), {.on_points = true}));
+  }
+  return TextbookScope(tape, weights, model, columns).record(equations);
 }
 
 }  // namespace
+
+Var TextbookScope::field(int network, int output) {
+  Var& outputs = outputs_[network];
+  if (!outputs) {
+    std::vector<Var> coordinates;
+    for (const int axis : model_.networks.at(network).axes) coordinates.push_back(column(axis));
+    outputs = model_.networks[network].forward(coordinates, weights());
+  }
+  return columns(outputs, output, 1);
+}
+
+// No point affects another, so the gradient of the sum holds each point's own derivative.
+Var TextbookScope::d(Var expression, int axis) { return grad(per_point(expression), column(axis)); }
+
+std::vector<Var> TextbookScope::record(const Equations& equations) {
+  std::vector<Var> results = equations(*this);
+  for (Var& result : results) result = per_point(result);
+  return results;
+}
 
 TextbookLoss textbook_loss(const Model& model, const Loss& loss, const Tensor& parameters) {
   Tape tape(parameters.device(), parameters.precision());

@@ -6,6 +6,26 @@
 
 namespace locres {
 
+class TextbookScope : public Scope {
+ public:
+  // Each column is a leaf with a row for each point.
+  TextbookScope(Tape& tape, const Weights& weights, const Model& model, std::vector<Var> columns)
+      : Scope(tape, weights), model_(model), columns_(std::move(columns)) {}
+
+  Var column(int index) override { return columns_.at(index); }
+  Var field(int network, int output) override;
+  Var d(Var expression, int axis) override;
+
+  std::vector<Var> record(const Equations& equations);
+
+ private:
+  Var per_point(Var expression) const { return broadcast(expression, columns_.front().shape()); }
+
+  const Model& model_;
+  std::vector<Var> columns_;
+  std::map<int, Var> outputs_;  // by network
+};
+
 struct TextbookLoss {
   LossValue value;
   std::vector<double> gradient;

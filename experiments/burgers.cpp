@@ -41,6 +41,6 @@ int burgers(const ExperimentFlags& flags) {
 int main(int argc, char** argv) {
   return locres::run_experiment(
       argc, argv,
-      {"Identifies both coefficients of Burgers' equation from 2,000 observations.",
+      {"burgers", "Identifies both coefficients of Burgers' equation from 2,000 observations.",
        "A file of u over x and t (default: the exact solution)", locres::burgers});
 }

@@ -1,6 +1,6 @@
 // The fused path on the chosen device, against nested `grad` in float64 on the CPU.
 #include "engine/device.hpp"
-#include "engine/difference.hpp"
+#include "engine/support/difference.hpp"
 #include "engine/textbook.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/problems.hpp"

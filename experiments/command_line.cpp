@@ -1,22 +1,39 @@
 #include "experiments/command_line.hpp"
 
 #include <fcntl.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <boost/algorithm/string.hpp>
 #include <csignal>
 
-#include "engine/error.hpp"
+#include "engine/device.hpp"
+#include "engine/support/error.hpp"
 #include "experiments/csv_text.hpp"
+#include "experiments/version.hpp"
+#include "kernels/cpu/simd.hpp"
+#include "model/networks.hpp"
 
 namespace locres {
 namespace {
 
+std::string version() {
+  const auto [device, why_not_cuda] = open_device("auto");
+  return fmt::format("locres {}\nSIMD: {}\nCUDA: {}\nGPU: {}", kVersion,
+                     cpu::simd_targets().front()->name, kCudaSupport,
+                     why_not_cuda.empty() ? device->description() : "none, as " + why_not_cuda);
+}
+
+void add_examples(CLI::App& app, const std::vector<std::string>& lines) {
+  app.footer(fmt::format("Examples:\n  {}", fmt::join(lines, "\n  ")));
+}
+
 void add_device_flags(CLI::App& app, DeviceFlags& flags) {
   app.add_option("--device", flags.device, "auto takes a GPU if there is one")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
-  app.add_option("--precision", flags.precision)->check(CLI::IsMember({"f32", "f64"}));
+  app.add_option("--precision", flags.precision, "Default: the problem's")
+      ->check(CLI::IsMember({"f32", "f64"}));
   app.add_option("--threads", flags.threads, "Threads of the CPU device (default: all cores)")
       ->check(CLI::Range(1, 1024));
   app.add_flag("--quiet", flags.quiet, "Print only results and errors");
@@ -24,7 +41,8 @@ void add_device_flags(CLI::App& app, DeviceFlags& flags) {
 
 void add_problem_flags(CLI::App& app, TrainFlags& flags) {
   app.add_option("--seed", flags.seed, "Seeds the weights, the points and the noise");
-  app.add_option("--model", flags.model)->check(CLI::IsMember({"locres", "resnet", "rbf", "pinn"}));
+  app.add_option("--model", flags.model, "The kind of network")
+      ->check(CLI::IsMember(network_kinds()));
   app.add_option("--set", flags.sets,
                  "Change a key of the problem, as in model.width=64 (repeatable)")
       ->type_name("KEY=JSON")
@@ -69,7 +87,9 @@ void add_export_flags(CLI::App& app, ExportFlags& flags) {
 }
 
 void add_sweep_flags(CLI::App& app, SweepFlags& flags) {
-  app.add_option("study", flags.study)->required()->type_name("STUDY.json");
+  app.add_option("study", flags.study, "A problem, what to vary, and the seeds")
+      ->required()
+      ->type_name("STUDY.json");
   app.add_option("--out", flags.out, "The sweep's folder; runs that have finished in it are kept")
       ->required()
       ->type_name("DIR");
@@ -89,7 +109,35 @@ void add_sweep_flags(CLI::App& app, SweepFlags& flags) {
   add_device_flags(app, flags);
 }
 
+void add_predict_flags(CLI::App& app, PredictFlags& flags) {
+  app.add_option("--points", flags.points, "A table with a column for each coordinate")
+      ->required()
+      ->type_name("FILE");
+  app.add_option("--header", flags.header, "Names for a file without any, as in x,t")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("--decimal", flags.decimal, "The file's decimal mark")
+      ->check(CLI::IsMember({".", ","}));
+  add_query_flags(app, flags);
+}
+
+CLI::Option* add_problem_file(CLI::App& app, TrainFlags& flags, const std::string& about) {
+  app.add_option("--data", flags.data_folder,
+                 "The folder with the files that `data` and `reference` name")
+      ->check(CLI::ExistingPath)
+      ->type_name("DIR");
+  return app.add_option("problem", flags.problem, about)->type_name("PROBLEM.json");
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& about,
+                      const std::vector<std::string>& examples) {
+  CLI::App& command = *app.add_subcommand(name, about);
+  add_examples(command, examples);
+  return command;
+}
+
 int run(CLI::App& app, int argc, char** argv, const std::function<int()>& command) {
+  app.set_version_flag("--version", version, "Print the version, the SIMD target and CUDA support");
   // A closed pipe or a limit on file size then fails a write, and does not kill us.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -126,67 +174,80 @@ std::string shell_word(const Path& path) {
   return '\'' + boost::replace_all_copy(text, "'", R"('\'')") + '\'';
 }
 
+std::string report_command_line(const Path& folder) {
+  return shell_word(Path(program_invocation_name).replace_filename("locres")) + " report " +
+         shell_word(folder);
+}
+
 int run_locres(int argc, char** argv, const Commands& commands) {
   CLI::App app("Solves differential equations, and fits their unknowns, with neural networks.",
                "locres");
   app.require_subcommand(1);
+  add_examples(app, {"locres train heat.json --out runs/first", "locres report runs/first",
+                     "locres train --help"});
 
-  TrainFlags problem_flags;
-  CLI::App& train = *app.add_subcommand("train", "Train a problem file");
-  train.add_option("problem", problem_flags.problem, "With --resume, a run folder will do")
-      ->required()
-      ->type_name("PROBLEM.json");
+  ExplainFlags problem_flags;
+  CLI::App& train =
+      add_command(app, "train", "Train a problem file",
+                  {"locres train heat.json --out runs/heat",
+                   "locres train heat.json --model pinn --set model.width=16 --seconds 30",
+                   "locres train runs/heat --resume"});
+  add_problem_file(train, problem_flags, "With --resume, a run folder will do")->required();
   add_train_flags(train, problem_flags);
 
   PredictFlags predict_flags;
-  CLI::App& predict = *app.add_subcommand("predict", "Evaluate a trained run, as CSV");
-  predict.add_option("--points", predict_flags.points, "A table with a column for each coordinate")
-      ->required()
-      ->type_name("FILE");
-  predict.add_option("--header", predict_flags.header, "Names for a file without any, as in x,t")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  predict.add_option("--decimal", predict_flags.decimal, "The file's decimal mark")
-      ->check(CLI::IsMember({".", ","}));
-  add_query_flags(predict, predict_flags);
+  CLI::App& predict =
+      add_command(app, "predict", "Evaluate a trained run, as CSV",
+                  {R"(locres predict runs/heat --points points.csv --what "u,u_x" > values.csv)"});
+  add_predict_flags(predict, predict_flags);
 
   ExportFlags export_flags;
-  CLI::App& export_grid = *app.add_subcommand("export", "Write a run on a grid: CSV, NumPy or VTK");
+  CLI::App& export_grid = add_command(app, "export", "Write a run on a grid: CSV, NumPy or VTK",
+                                      {"locres export runs/heat --out heat.vti --grid x=200,t=50",
+                                       "locres export runs/heat --out end.csv --at t=1"});
   add_export_flags(export_grid, export_flags);
 
   SweepFlags sweep_flags;
-  CLI::App& sweep = *app.add_subcommand("sweep", "Train a study's runs, and tabulate them");
+  CLI::App& sweep =
+      add_command(app, "sweep", "Train a study's runs, and tabulate them",
+                  {"locres sweep study.json --out runs/study --seeds 1,2,3 --jobs 2"});
   add_sweep_flags(sweep, sweep_flags);
 
   Path report_folder;
-  CLI::App& report = *app.add_subcommand("report", "Draw the figures and report.html");
+  CLI::App& report =
+      add_command(app, "report", "Draw the figures and report.html", {"locres report runs/heat"});
   report.add_option("folder", report_folder, "Of a run or a sweep")
       ->required()
       ->check(CLI::ExistingDirectory);
 
-  CLI::App& check = *app.add_subcommand("check", "Compare the fused path with the float64 tape");
-  check.add_option("problem", problem_flags.problem, "Default: the paper's EKdV problem")
-      ->type_name("PROBLEM.json");
+  CLI::App& check = add_command(app, "check", "Compare the fused path with the float64 tape",
+                                {"locres check heat.json --precision f32"});
+  add_problem_file(check, problem_flags, "Default: the paper's EKdV problem");
   add_problem_flags(check, problem_flags);
-  for (CLI::App* command : {&train, &check}) {
-    command
-        ->add_option("--data", problem_flags.data_folder,
-                     "The folder with the files that `data` and `reference` name")
-        ->check(CLI::ExistingPath)
-        ->type_name("DIR");
-  }
+
+  CLI::App& explain = add_command(
+      app, "explain", "Show the tape, the derivative streams and the fused plan",
+      {"locres explain heat.json",
+       "locres explain heat.json --model pinn --set model.layers=1 --dot | dot -Tsvg > heat.svg"});
+  add_problem_file(explain, problem_flags, "Nothing is trained")->required();
+  explain.add_flag("--dot", problem_flags.dot, "Draw them, for Graphviz");
+  add_problem_flags(explain, problem_flags);
 
   return run(app, argc, argv, [&] {
     if (predict) return commands.predict(predict_flags);
     if (export_grid) return commands.export_grid(export_flags);
     if (sweep) return commands.sweep(sweep_flags);
     if (report) return commands.report(report_folder);
+    if (explain) return commands.explain(problem_flags);
     return train ? commands.train(problem_flags) : commands.check(problem_flags);
   });
 }
 
 int run_experiment(int argc, char** argv, const Experiment& experiment) {
-  CLI::App app(experiment.about);
+  const std::string program = "locres-" + experiment.name;
+  CLI::App app(experiment.about, program);
+  add_examples(app, {program + " --out runs/" + experiment.name,
+                     program + " --recipe paper --model pinn --noise 0.05 --seed 1"});
   ExperimentFlags flags;
   app.add_option("--recipe", flags.recipe,
                  "fast: a small network and Gauss-Newton (default); paper: the paper's settings")

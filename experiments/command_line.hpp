@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/files.hpp"
+#include "engine/support/files.hpp"
 
 namespace locres {
 
@@ -33,6 +33,10 @@ struct ExperimentFlags : TrainFlags {
   Path data;
   std::optional<double> noise;
   bool variant = false;
+};
+
+struct ExplainFlags : TrainFlags {
+  bool dot = false;
 };
 
 struct QueryFlags : DeviceFlags {
@@ -64,12 +68,14 @@ struct Commands {
   int (*train)(const TrainFlags&);
   int (*predict)(const PredictFlags&);
   int (*check)(const TrainFlags&);
+  int (*explain)(const ExplainFlags&);
   int (*export_grid)(const ExportFlags&);
   int (*sweep)(const SweepFlags&);
   int (*report)(const Path& folder);
 };
 
 struct Experiment {
+  std::string name;
   std::string about;
   std::string data;  // what --data holds
   int (*run)(const ExperimentFlags&);
@@ -81,6 +87,8 @@ void say(const std::string& message);
 
 // Quoted if need be, for a command that we suggest.
 std::string shell_word(const Path& path);
+// With the path that this program was started by, so that it works as typed.
+std::string report_command_line(const Path& folder);
 
 // Each parses the arguments, runs the command, reports any error and returns the exit status.
 int run_locres(int argc, char** argv, const Commands& commands);

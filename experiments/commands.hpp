@@ -9,6 +9,7 @@ namespace locres {
 int train_command(const TrainFlags& flags);
 int predict_command(const PredictFlags& flags);
 int check_command(const TrainFlags& flags);
+int explain_command(const ExplainFlags& flags);
 int export_command(const ExportFlags& flags);
 int sweep_command(const SweepFlags& flags);
 int report_command(const Path& folder);

@@ -56,6 +56,6 @@ int ekdv(const ExperimentFlags& flags) {
 
 int main(int argc, char** argv) {
   return locres::run_experiment(argc, argv,
-                                {"Solves the extended KdV equation for a solitary wave.",
+                                {"ekdv", "Solves the extended KdV equation for a solitary wave.",
                                  "A file of u over x and t, to fit as well", locres::ekdv});
 }

@@ -18,7 +18,6 @@ Json observations_in(const Path& file) {
 void apply_experiment_flags(Json& problem, const ExperimentFlags& flags, int pinn_layers) {
   if (flags.recipe == "fast") {
     for (const char* key : {"scaling", "model", "training"}) problem.erase(key);
-
   } else if (flags.model == "pinn" || flags.model == "rbf") {
     problem["model"]["width"] = 30;
     problem["model"]["layers"] = flags.model == "pinn" ? pinn_layers : 9;

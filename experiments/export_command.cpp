@@ -35,7 +35,7 @@ template <class Take>
 void read_assignments(const char* flag, const std::vector<std::string>& assignments,
                       const Problem& problem, Grid& grid, Take take) {
   for (const std::string& text : assignments) {
-    try {
+    blame(fmt::format("{} {}", flag, text), [&] {
       const std::size_t equals = text.find('=');
       if (equals == std::string::npos) throw InputError("expected NAME=NUMBER");
       Grid::Axis& axis = grid.axes[problem.names.axis(boost::trim_copy(text.substr(0, equals)))];
@@ -43,9 +43,7 @@ void read_assignments(const char* flag, const std::vector<std::string>& assignme
       if (number->kind != ExpressionNode::number) throw InputError("expected a constant");
       if (axis.count > 0) throw InputError("{} is named twice", axis.name);
       take(axis, number->value);
-    } catch (const InputError& error) {
-      throw InputError("{} {}: {}", flag, text, error.what());
-    }
+    });
   }
 }
 

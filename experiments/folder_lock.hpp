@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/files.hpp"
+#include "engine/support/files.hpp"
 
 namespace locres {
 

@@ -7,17 +7,13 @@
 #include <bit>
 #include <cmath>
 
+#include "engine/support/files.hpp"
 #include "experiments/csv_text.hpp"
 
 namespace locres {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "both binary headers say so");
-
-template <class T>
-std::string_view bytes_of(const T* values, std::size_t count = 1) {
-  return {reinterpret_cast<const char*>(values), count * sizeof(T)};
-}
 
 std::string as_npy(const std::vector<Grid::Axis>& shape, const std::vector<double>& values) {
   std::string bytes("\x93NUMPY\x01\x00", 8);

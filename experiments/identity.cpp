@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "experiments/json_files.hpp"
+
 namespace locres {
 namespace {
 
@@ -75,10 +77,6 @@ std::string first_difference(const Json& then, const Json& now, const Json& prob
   }
   std::ranges::replace(path, '/', '.');
   return fmt::format("{} was {}, and is now {}", path.empty() ? "it" : path.substr(1), was, is);
-}
-
-std::string pretty(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace locres

@@ -12,6 +12,4 @@ Json identity_of(Json problem, const Path& folder);
 // In words; empty if there is none. `problem` is what `now` was made from, to name a file by.
 std::string first_difference(const Json& then, const Json& now, const Json& problem);
 
-std::string pretty(const Json& json);
-
 }  // namespace locres

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/files.hpp"
+#include "engine/support/files.hpp"
 
 namespace locres {
 

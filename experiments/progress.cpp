@@ -58,7 +58,7 @@ void Progress::on_step(int step) {
 }
 
 bool Progress::may_end_early() const {
-  return pinn_.problem().training.stages.at(stage_).optimiser == Stage::gauss_newton;
+  return pinn_.problem().training.stages.at(stage_).is_gauss_newton();
 }
 
 void Progress::show(int step) {

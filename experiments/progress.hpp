@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/stopwatch.hpp"
-#include "physics/train.hpp"
+#include "engine/support/stopwatch.hpp"
+#include "physics/training/train.hpp"
 
 namespace locres {
 

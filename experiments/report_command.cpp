@@ -1,4 +1,4 @@
-// The report is the Python package in report/.
+// The report is the Python package in report/, which is installed under share/locres/.
 #include "experiments/commands.hpp"
 #include "experiments/process.hpp"
 
@@ -7,7 +7,7 @@ namespace locres {
 int report_command(const Path& folder) {
   // Whatever python3 is first on the PATH may not see the distribution's matplotlib.
   const char* python = std::getenv("LOCRES_PYTHON");
-  setenv("PYTHONPATH", LOCRES_EXPERIMENTS_FOLDER, 1);
+  setenv("PYTHONPATH", (this_program().parent_path() / "../share/locres").c_str(), 1);
   // -P keeps a report.py in the user's folder from being run instead.
   replace_process({python != nullptr ? python : "/usr/bin/python3", "-B", "-P", "-m", "report",
                    this_program(), folder});

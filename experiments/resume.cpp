@@ -94,7 +94,7 @@ void extend(Json& problem, const TrainingSettings& wanted, bool counts_steps,
   Json stage =
       rest_of(own_stages.back(), counts_steps ? more / steps : 1 - state.seconds / wanted.seconds);
   if (counts_steps) stage["steps"] = more;
-  if (const Stage& last = wanted.stages.back(); last.optimiser == Stage::gauss_newton) {
+  if (const Stage& last = wanted.stages.back(); last.is_gauss_newton()) {
     stage["tolerance"] = last.tolerance;
     if (counts_steps) stage["operations"] = last.operations;
     if (!counts_steps) training["growth"]["operations"] = kMaxWeight;
@@ -111,7 +111,7 @@ void take_up(Checkpoint& checkpoint, const TrainFlags& flags, ProblemFile& file,
   // --steps and the clock set every stage's steps.
   const bool keeps = !flags.steps && checkpoint.course.extension.is_null() &&
                      checkpoint.state.timed_stages.empty();
-  try {
+  blame("cannot resume " + flags.out.string(), [&] {
     const std::string difference =
         first_difference(without_length(checkpoint.course.asked, own, keeps),
                          without_length(identity_of(file.document, {}), own, keeps), file.document);
@@ -128,9 +128,7 @@ void take_up(Checkpoint& checkpoint, const TrainFlags& flags, ProblemFile& file,
       extend(file.document, problem.training, counts_steps, checkpoint);
       checkpoint.course.extension = target;
     }
-  } catch (const InputError& error) {
-    throw InputError("cannot resume {}: {}", flags.out.string(), error.what());
-  }
+  });
   problem = read_problem(file.document, file.path);
 }
 

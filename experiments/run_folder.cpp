@@ -4,7 +4,7 @@
 
 #include "experiments/command_line.hpp"
 #include "experiments/csv_text.hpp"
-#include "experiments/identity.hpp"
+#include "experiments/json_files.hpp"
 #include "experiments/run_tables.hpp"
 #include "physics/checkpoint.hpp"
 
@@ -82,7 +82,7 @@ void RunFolder::require_free(bool resumes) const {
   // A run of ours with no result of any kind was cut off in its first seconds, and may start again.
   const auto has = [&](const char* name) { return exists(path_ / name); };
   const bool can_resume = has_checkpoint() || (has(FolderLock::kFile) && !has(kWeights) &&
-                                               !has(kSummary) && !has("sweep.json"));
+                                               !has(kSummary) && !has(kSweepFile));
   if (resumes && !can_resume) throw InputError("{} has no {}", path_.string(), kCheckpoint);
   if (!resumes) {
     throw InputError("{} already exists, and is never overwritten: choose another --out{}",

@@ -8,6 +8,8 @@
 
 namespace locres {
 
+inline constexpr const char* kSweepFile = "sweep.json";  // marks a sweep's folder, for the report
+
 // What a run is training.
 struct Course {
   Json asked;        // the identity of the problem that it began with

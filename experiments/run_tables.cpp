@@ -1,7 +1,7 @@
 #include "experiments/run_tables.hpp"
 
 #include "experiments/csv_text.hpp"
-#include "physics/growth.hpp"
+#include "physics/training/growth.hpp"
 
 namespace locres {
 namespace {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "engine/difference.hpp"
+#include "engine/support/difference.hpp"
 #include "physics/verdict.hpp"
 
 namespace locres {

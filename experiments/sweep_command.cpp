@@ -37,8 +37,8 @@ class Sweeper {
     save_results();
     train_unfinished();
     fmt::print("{}", save_results());
-    tell(flags_,
-         fmt::format("saved in {0}; for its figures: locres report {0}", shell_word(flags_.out)));
+    tell(flags_, fmt::format("saved in {}; for its figures: {}", shell_word(flags_.out),
+                             report_command_line(flags_.out)));
     return is_interrupted() ? kExitInterrupted : status_;
   }
 

@@ -1,7 +1,7 @@
-
 #include "experiments/commands.hpp"
 #include "experiments/csv_text.hpp"
 #include "experiments/identity.hpp"
+#include "experiments/json_files.hpp"
 #include "experiments/process.hpp"
 #include "experiments/progress.hpp"
 #include "experiments/resume.hpp"
@@ -20,8 +20,8 @@ void describe(const Pinn& pinn, const Dataset& dataset, const DeviceFlags& flags
         problem.training.seconds > 0
             ? ""
             : fmt::format(", {}{} steps", stage.has_schedule() ? "" : "up to ", stage.steps);
-    tell(flags, fmt::format("stage: {} in {}{}", Stage::kNames.at(stage.optimiser),
-                            name_of(stage.precision), length));
+    tell(flags,
+         fmt::format("stage: {} in {}{}", stage.optimiser, name_of(stage.precision), length));
   }
   for (const PointSet& set : dataset.sets) {
     if (set.count > 0) tell(flags, fmt::format("points: {} {}", set.count, set.label));
@@ -61,9 +61,9 @@ std::optional<Json> final_summary(const Path& folder, const Problem& problem,
   const bool is_at_end =
       state.stage.ending == StopReason::diverged ||
       (state.stage.ending && state.stage.index + 1 == std::ssize(problem.training.stages));
-  if (!is_at_end || !exists(folder / RunFolder::kSummary)) return {};
-  const Json summary = ProblemFile(folder / RunFolder::kSummary).document;
-  return summary.at("stop_reason") == "interrupted" ? std::nullopt : std::optional(summary);
+  Json summary = read_if_whole(folder / RunFolder::kSummary);
+  if (!is_at_end || summary.is_null() || summary["stop_reason"] == "interrupted") return {};
+  return std::optional<Json>(std::in_place, summary);
 }
 
 // Without data, the equations can hold exactly. Without a limit, the run was asked to make them.
@@ -93,7 +93,7 @@ int conclude(const Problem& problem, const Json& summary, const Path& folder,
   }
   if (summary["converged"] == false)
     tell(flags, "for what may help, see \"When a run does not converge\" in docs/training.md");
-  tell(flags, "for its figures: locres report " + shell_word(folder));
+  tell(flags, "for its figures: " + report_command_line(folder));
   if (has_failed(problem, summary)) throw std::runtime_error("training did not solve the problem");
   return EXIT_SUCCESS;
 }

@@ -1,5 +1,6 @@
 #include "experiments/trained_run.hpp"
 
+#include "experiments/json_files.hpp"
 #include "experiments/run_folder.hpp"
 #include "experiments/setup.hpp"
 #include "physics/language/parser.hpp"
@@ -9,11 +10,9 @@ namespace locres {
 Solution load_run(const QueryFlags& flags) {
   ProblemFile file(flags.run / RunFolder::kProblem);
   const WeightsFile weights = newest_weights(flags.run);
-  if (const Path path = flags.run / RunFolder::kSummary; exists(path)) {
-    const Json summary = Json::parse(read_file(path), nullptr, false);
-    if (summary.is_object() && !summary.value("converged", true))
-      tell(flags, "note: this run ended with: " + summary.value("verdict", ""));
-  }
+  const Json summary = read_if_whole(flags.run / RunFolder::kSummary);
+  if (summary.is_object() && !summary.value("converged", true))
+    tell(flags, "note: this run ended with: " + summary.value("verdict", ""));
   Problem problem = read_problem(file.document, file.path, &weights);
   if (!flags.precision.empty()) {
     problem.training.stages.back().precision =
@@ -25,13 +24,11 @@ Solution load_run(const QueryFlags& flags) {
 std::vector<Quantity> read_what(const std::string& what, const Problem& problem) {
   if (what.empty()) return problem.of_kind(Variable::field);
   std::vector<Quantity> quantities;
-  try {
+  blame("--what", [&] {
     for (const std::string& text : split_list(what)) {
       quantities.push_back({text, parse_expression(text, problem.names)});
     }
-  } catch (const InputError& error) {
-    throw InputError("--what: {}", error.what());
-  }
+  });
   return quantities;
 }
 

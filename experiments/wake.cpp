@@ -1,5 +1,5 @@
 // Solves for the flow behind a wind turbine: problems/wake.json, on a synthetic wake or on a file.
-#include "engine/difference.hpp"
+#include "engine/support/difference.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/problems.hpp"
 
@@ -90,7 +90,8 @@ int wake(const ExperimentFlags& flags) {
 int main(int argc, char** argv) {
   return locres::run_experiment(
       argc, argv,
-      {"Solves for the flow behind a wind turbine, from its first frame and its four sides.",
+      {"wake",
+       "Solves for the flow behind a wind turbine, from its first frame and its four sides.",
        "A table of x, y, t, u and v (default: a synthetic wake)", locres::wake, "--pressure",
        "Use the full Navier-Stokes equations, with a pressure field"});
 }

@@ -1,20 +1,17 @@
-add_library(locres_kernels cpu/backend.cpp cpu/cholesky.cpp cpu/dense.cpp cpu/eigenvectors.cpp
+add_library_part(locres_kernels cpu/backend.cpp cpu/cholesky.cpp cpu/dense.cpp cpu/eigenvectors.cpp
   cpu/resources.cpp cpu/sweep.cpp cpu/tensor_op.cpp)
-target_include_directories(locres_kernels PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(locres_kernels PUBLIC fmt::fmt PRIVATE Eigen3::Eigen hwy::hwy OpenMP::OpenMP_CXX)
+target_link_libraries(locres_kernels PRIVATE Eigen3::Eigen hwy::hwy OpenMP::OpenMP_CXX)
 
 set_source_files_properties(cpu/eigenvectors.cpp PROPERTIES COMPILE_OPTIONS "${LOCRES_UNWATCHED}")
 
 # The inner loops, once per instruction set. They are optimised in every build type: a function
 # that was not inlined could be shared with code that must run on an older processor.
 function(add_simd_target name)
-  add_library(locres_${name} OBJECT cpu/simd.cpp)
-  target_include_directories(locres_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  add_library_part(locres_${name} cpu/simd.cpp)
   target_compile_definitions(locres_${name} PRIVATE LOCRES_SIMD=${name} LOCRES_SIMD_NAME="${name}")
   target_compile_options(locres_${name} PRIVATE -O3 -ffp-contract=fast -fno-math-errno ${ARGN}
     ${LOCRES_JET_WARNINGS} ${LOCRES_UNWATCHED})
   target_link_libraries(locres_${name} PRIVATE hwy::hwy)
-  target_sources(locres_kernels PRIVATE $<TARGET_OBJECTS:locres_${name}>)
 endfunction()
 
 add_simd_target(baseline)

@@ -8,8 +8,8 @@
 //     y_xx = f'(z) z_xx + f''(z) z_x z_x
 //
 // Every stream s has the term f' z_s. Faà di Bruno's formula lists the rest, here f'' z_x z_x, and
-// a table of `JetTerm`s holds them (engine/jets.cpp builds it). Each term is a plain product, so
-// its adjoint is the product rule, and one table serves both directions.
+// a table of `JetTerm`s holds them (engine/plan/jets.cpp builds it). Each term is a plain product,
+// so its adjoint is the product rule, and one table serves both directions.
 //
 // A stream may also carry a sum of derivatives, such as c₀ z_xx + c₁ z_t. Its terms are those of
 // its members, each times that member's coefficient.

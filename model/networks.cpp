@@ -6,27 +6,27 @@
 #include <numbers>
 #include <optional>
 
+#include "kernels/function_names.hpp"
 #include "model/layers.hpp"
 
 namespace locres {
-
 namespace {
 
-Layers make_layers(const NetworkSettings& settings, Parameters& parameters, int inputs,
-                   int outputs) {
+Layers paper_layers(bool has_encoder, bool has_blocks, const NetworkSettings& settings,
+                    Parameters& parameters, int inputs, int outputs) {
   const int width = settings.width;
   std::optional<RbfEncoder> encoder;
-  if (settings.has_encoder()) encoder.emplace(parameters, inputs, settings.centres, settings.sigma);
+  if (has_encoder) encoder.emplace(parameters, inputs, settings.centres, settings.sigma);
   const Linear input(parameters, "input", inputs * (encoder ? 1 + settings.centres : 1), width);
 
   std::vector<std::pair<Linear, Linear>> blocks;
   std::vector<Linear> layers;
-  for (int i = 0; settings.has_blocks() && i < settings.blocks; ++i) {
+  for (int i = 0; has_blocks && i < settings.blocks; ++i) {
     const Linear first(parameters, fmt::format("blocks.{}.linear1", i), width, width);
     blocks.emplace_back(first,
                         Linear(parameters, fmt::format("blocks.{}.linear2", i), width, width));
   }
-  for (int i = 0; !settings.has_blocks() && i + 1 < settings.layers; ++i) {
+  for (int i = 0; !has_blocks && i + 1 < settings.layers; ++i) {
     layers.emplace_back(parameters, fmt::format("layers.{}", i), width, width);
   }
   const Linear output(parameters, "output", width, outputs);
@@ -35,8 +35,7 @@ Layers make_layers(const NetworkSettings& settings, Parameters& parameters, int 
     std::vector<Var> features = s;
     for (std::size_t i = 0; i < settings.reach.size(); ++i) features[i] = settings.reach[i] * s[i];
     if (encoder) std::ranges::copy((*encoder)(w, s), std::back_inserter(features));
-    Var h = input(w, concat(features));
-    h = settings.input_activation == "silu" ? silu(h) : tanh(h);
+    Var h = apply(function_named(settings.input_activation), input(w, concat(features)));
     for (const auto& [linear1, linear2] : blocks) {
       h = settings.skip * h + linear2(w, tanh(linear1(w, h)));
     }
@@ -45,10 +44,27 @@ Layers make_layers(const NetworkSettings& settings, Parameters& parameters, int 
   };
 }
 
+using Kind = std::function<Layers(const NetworkSettings&, Parameters&, int inputs, int outputs)>;
+
+const std::map<std::string, Kind>& kinds() {
+  static const std::map<std::string, Kind> all{
+      {"locres", std::bind_front(paper_layers, true, true)},
+      {"rbf", std::bind_front(paper_layers, true, false)},
+      {"resnet", std::bind_front(paper_layers, false, true)},
+      {"pinn", std::bind_front(paper_layers, false, false)}};
+  return all;
+}
+
 }  // namespace
 
-Architecture paper_architecture(const NetworkSettings& settings) {
-  return std::bind_front(make_layers, settings);
+std::vector<std::string> network_kinds() {
+  std::vector<std::string> names;
+  for (const auto& [name, kind] : kinds()) names.push_back(name);
+  return names;
+}
+
+Architecture architecture_of(const NetworkSettings& settings) {
+  return std::bind_front(kinds().at(settings.kind), settings);
 }
 
 Network make_network(const Architecture& architecture, const std::vector<Input>& inputs,

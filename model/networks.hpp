@@ -21,12 +21,9 @@ struct NetworkSettings {
   int layers = 4;  // rbf and pinn, counting the input layer
   int centres = 16;
   double sigma = 0.25;
-  std::string input_activation = "tanh";  // or "silu"
+  std::string input_activation = "tanh";
   double skip = 1;
   std::vector<double> reach{};  // if given, the input layer takes each input times its own
-
-  bool has_encoder() const { return kind == "locres" || kind == "rbf"; }
-  bool has_blocks() const { return kind == "locres" || kind == "resnet"; }
 };
 
 // From a column for each input, all within [−1, 1], to a column for each output.
@@ -34,7 +31,8 @@ using Layers = std::function<Var(const std::vector<Var>& inputs, const Weights&)
 // Declares a network's parameters, and returns its layers.
 using Architecture = std::function<Layers(Parameters&, int inputs, int outputs)>;
 
-Architecture paper_architecture(const NetworkSettings& settings);
+std::vector<std::string> network_kinds();
+Architecture architecture_of(const NetworkSettings& settings);
 
 // A coordinate that a network reads.
 struct Input {

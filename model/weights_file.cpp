@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 #include "kernels/portable.hpp"
 
 namespace locres {
@@ -21,11 +21,6 @@ using Length = std::uint64_t;
 
 // Parsed, a header takes up to forty times its size.
 constexpr Length kLongestHeader = 16 << 20;
-
-template <class T>
-std::string_view bytes_of(const T* values, std::size_t count) {
-  return {reinterpret_cast<const char*>(values), count * sizeof(T)};
-}
 
 // JSON would also convert 1.5 or -1.
 bool are_counts(const Json& list, Length most) {

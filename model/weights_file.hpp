@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "engine/files.hpp"
+#include "engine/support/files.hpp"
 
 namespace locres {
 

@@ -85,12 +85,10 @@ void take_member(WeightsFile& file, const std::string& name, T& member) {
 // The fields' networks must be there. An unknown is taken only if the variables are as many as
 // before, since a scale is known by its place alone. The loss weights start afresh.
 Start warm_start(Problem problem, std::vector<Scale> scales, const WeightsFile& weights) {
-  const Vector& stored = weights.get("scaling.variables");
-  const bool has_same_variables = stored.size() == 2 * scales.size();
+  const std::vector<Scale> stored = scales_in(weights.get("scaling.variables"));
   const std::size_t taken =
-      has_same_variables ? scales.size() : problem.of_kind(Variable::field).size();
-  for (std::size_t v = 0; v < std::min(taken, stored.size() / 2); ++v)
-    scales[v] = {stored[2 * v], stored[2 * v + 1]};
+      stored.size() == scales.size() ? scales.size() : problem.of_kind(Variable::field).size();
+  std::copy_n(stored.begin(), std::min(taken, stored.size()), scales.begin());
 
   std::vector<std::string> skipped;
   for (std::size_t v = taken; v < scales.size(); ++v) skipped.push_back(problem.variables[v].name);

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/device.hpp"
-#include "engine/spelling.hpp"
+#include "engine/support/spelling.hpp"
 #include "physics/checkpoint.hpp"
 #include "physics/language/parser.hpp"
 #include "physics/verdict.hpp"
@@ -22,10 +22,8 @@ Pinn pinn_from(Problem problem, const WeightsFile& weights) {
       bounds_of(problem.domain)) {
     weights.fail("it was trained on another domain than the problem's");
   }
-  const std::vector<double>& flat =
-      weights.get("scaling.variables", {static_cast<int>(problem.variables.size()), 2});
-  std::vector<Scale> scales;
-  for (std::size_t i = 0; i < flat.size(); i += 2) scales.push_back({flat[i], flat[i + 1]});
+  const std::vector<Scale> scales =
+      scales_in(weights.get("scaling.variables", {static_cast<int>(problem.variables.size()), 2}));
   const auto widths = weights.dimensions("input.bias");
   if (widths.size() == 1 && widths[0] > problem.model.width &&
       widths[0] <= problem.training.growth.width) {
@@ -96,9 +94,8 @@ WeightsFile weights_of(const Pinn& pinn, const Vector& parameters) {
   }
   const Box& domain = pinn.problem().domain;
   file.put("scaling.domain", {domain.dimensions(), 2}, bounds_of(domain));
-  std::vector<double> scales;
-  for (const auto& [offset, spread] : pinn.scales()) scales.insert(scales.end(), {offset, spread});
-  file.put("scaling.variables", {static_cast<int>(pinn.scales().size()), 2}, scales);
+  file.put("scaling.variables", {static_cast<int>(pinn.scales().size()), 2},
+           flattened(pinn.scales()));
   for (const auto& table : pinn.problem().tables) table->store(file, domain);
   return file;
 }

@@ -6,7 +6,7 @@
 // Mistakes in the input throw InputError. docs/cpp-api.md has a whole example.
 #pragma once
 
-#include "physics/train.hpp"
+#include "physics/training/train.hpp"
 
 namespace locres {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/standard_errors.hpp"
-#include "physics/growth.hpp"
-#include "physics/noise.hpp"
+#include "engine/optimisers/standard_errors.hpp"
+#include "physics/training/growth.hpp"
+#include "physics/training/noise.hpp"
 
 namespace locres {
 namespace {
@@ -104,7 +104,7 @@ Vector unknown_errors(const Solution& solution, const Dataset& dataset,
   for (const PointSet& set : dataset.sets) observations += set.is_observed ? set.count : 0;
   // With no observations to spare, a fit leaves nothing to show how noisy they are.
   if (unknowns == 0 || observations < unknowns + 3 ||
-      problem.training.stages.at(state.stage.index).optimiser != Stage::gauss_newton) {
+      !problem.training.stages.at(state.stage.index).is_gauss_newton()) {
     return {};
   }
   const Tensor parameters =

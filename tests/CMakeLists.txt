@@ -4,7 +4,7 @@ add_subdirectory(emulator)
 
 add_executable(locres-tests
   data/grid_test.cpp data/text_test.cpp
-  engine/architectures_test.cpp engine/gauss_newton_test.cpp engine/optimisers_test.cpp
+  engine/architectures_test.cpp engine/gauss_newton_test.cpp engine/listing_test.cpp engine/optimisers_test.cpp
   engine/plan_test.cpp engine/tape_test.cpp
   fuzz/found_test.cpp fuzz/parsers.cpp
   kernels/emulator_test.cpp kernels/resources_test.cpp kernels/top_m_test.cpp kernels/vector_math_test.cpp
@@ -37,21 +37,27 @@ add_test(NAME tape_and_the_rest COMMAND locres-tests ${the_rest})
 set_tests_properties(gpu public_data PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 
 add_executable(locres-fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/parsers.cpp) # see fuzz/run
-target_link_libraries(locres-fuzzer PRIVATE locres_physics)
+target_link_libraries(locres-fuzzer PRIVATE locres::locres)
 target_link_options(locres-fuzzer PRIVATE -fsanitize=fuzzer)
 
 add_executable(read-columns data/read_columns.cpp)
-target_link_libraries(read-columns PRIVATE locres_data Boost::headers)
+target_link_libraries(read-columns PRIVATE locres::locres Boost::headers)
 set_target_properties(read-columns PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 foreach(script bench/test_harness data/test_against_numpy experiments/test_export experiments/test_programs
     experiments/test_report experiments/test_defaults experiments/test_solutions experiments/test_sweep
-    experiments/test_limits experiments/test_resources experiments/test_resume)
+    experiments/test_limits experiments/test_resources experiments/test_resume
+    experiments/test_explain project/test_docs project/test_layers project/test_package project/test_schema)
   string(REGEX REPLACE ".*/test_" "" name ${script})
   add_test(NAME ${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT LOCRES_BUILD=${PROJECT_BINARY_DIR})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "LOCRES_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/experiments")
 endforeach()
-set_tests_properties(against_numpy harness PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+set_tests_properties(against_numpy harness schema PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+set_property(TEST package APPEND PROPERTY ENVIRONMENT CXX=${CMAKE_CXX_COMPILER} "CXXFLAGS=${CMAKE_CXX_FLAGS}")
+
+add_executable(consumer EXCLUDE_FROM_ALL ../docs/consumer/wave.cpp) # so that it is linted
+target_link_libraries(consumer PRIVATE locres::locres)
 
 # The linker keeps one copy of an inline function. None may come from code for a newer processor.
 foreach(simd avx2 avx512)

@@ -8,7 +8,7 @@
 
 #include "bench/kernels/ours.hpp"
 #include "engine/device.hpp"
-#include "engine/difference.hpp"
+#include "engine/support/difference.hpp"
 #include "kernels/cpu/denormals.hpp"
 
 namespace locres {

@@ -1,10 +1,10 @@
 #include "bench/kernels/ours.hpp"
 
-#include "engine/adam.hpp"
-#include "engine/fused.hpp"
-#include "engine/random.hpp"
+#include "engine/optimisers/adam.hpp"
+#include "engine/plan/fused.hpp"
+#include "engine/support/random.hpp"
 #include "engine/textbook.hpp"
-#include "physics/weighting.hpp"
+#include "physics/loss/weighting.hpp"
 
 namespace locres {
 namespace {
@@ -81,8 +81,8 @@ Contender top_m_contender(const Bench& bench, const std::shared_ptr<Points>& can
 
 Bench::Bench(Workload outline, const NetworkSettings& network, int points, Device device)
     : workload(std::move(outline)), device(std::move(device)) {
-  model.networks = {make_network(paper_architecture(network), {{kX, {-1, 1}}, {kT, {-1, 1}}}, 1,
-                                 model.parameters)};
+  model.networks = {
+      make_network(architecture_of(network), {{kX, {-1, 1}}, {kT, {-1, 1}}}, 1, model.parameters)};
   weighting = make_weighting({}, 1, model.parameters);
 
   const std::vector<double> values = model.parameters.initial_values(0);

@@ -10,7 +10,7 @@
 #include <iostream>
 
 #include "bench/step/measurements.hpp"
-#include "engine/stopwatch.hpp"
+#include "engine/support/stopwatch.hpp"
 #include "experiments/setup.hpp"
 #include "kernels/cpu/backend.hpp"
 

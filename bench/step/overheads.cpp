@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "bench/step/measurements.hpp"
-#include "engine/stopwatch.hpp"
-#include "engine/temporary_folder.hpp"
+#include "engine/support/stopwatch.hpp"
+#include "engine/support/temporary_folder.hpp"
 #include "experiments/run_folder.hpp"
 
 namespace locres {

@@ -1,20 +1,15 @@
 #include "bench/step/measurements.hpp"
-#include "engine/stopwatch.hpp"
+#include "engine/explain/operation_counts.hpp"
+#include "engine/support/stopwatch.hpp"
 
 namespace locres {
 
 double flops_of(const Plan& plan) {
-  double multiply_adds = 0;
+  double flops = 0;
   for (const auto& [program, batch] : plan.sweep().passes) {
-    for (const TileOp& op : program.ops) {
-      if (const auto* product = std::get_if<Product>(&op)) {
-        multiply_adds += 1.0 * batch.capacity * product->streams * product->depth * product->width;
-      } else if (const auto* sum = std::get_if<WeightGradient>(&op)) {
-        multiply_adds += 1.0 * batch.capacity * sum->streams * sum->left_width * sum->right_width;
-      }
-    }
+    for (const TileOp& op : program.ops) flops += batch.capacity * cost_of(op, program).products;
   }
-  return 2 * multiply_adds;
+  return flops;
 }
 
 double multiply_add_peak(const cpu::SimdTarget& simd, Precision precision) {

@@ -6,7 +6,8 @@
 #include <set>
 
 #include "experiments/csv_text.hpp"
-#include "experiments/identity.hpp"
+#include "experiments/json_files.hpp"
+#include "experiments/run_folder.hpp"
 
 namespace locres {
 namespace {

@@ -1,16 +1,11 @@
 #include "experiments/sweep/run.hpp"
 
 #include "experiments/identity.hpp"
+#include "experiments/json_files.hpp"
 #include "experiments/run_folder.hpp"
 
 namespace locres {
 namespace {
-
-// Null if it is missing or cut short.
-Json read_if_whole(const Path& file) {
-  const Json json = Json::parse(exists(file) ? read_file(file) : "", nullptr, false);
-  return json.is_object() ? json : Json();
-}
 
 // The exit status does not tell: a run that did not converge may fail, and is a result all the
 // same.

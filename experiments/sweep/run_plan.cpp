@@ -1,6 +1,6 @@
 #include "experiments/sweep/run_plan.hpp"
 
-#include "engine/temporary_folder.hpp"
+#include "engine/support/temporary_folder.hpp"
 #include "experiments/identity.hpp"
 #include "experiments/run_folder.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 
 namespace locres {
 namespace {

@@ -6,7 +6,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <map>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 
 namespace locres {
 namespace {

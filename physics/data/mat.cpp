@@ -6,9 +6,9 @@
 #include <optional>
 #include <span>
 
-#include "engine/temporary_folder.hpp"
+#include "engine/support/temporary_folder.hpp"
+#include "physics/data/formats.hpp"
 #include "physics/data/mat_check.hpp"
-#include "physics/data/source.hpp"
 
 namespace locres {
 namespace {
@@ -122,6 +122,8 @@ class MatFile : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_mat(const Path& path) { return std::make_unique<MatFile>(path); }
+std::unique_ptr<Source> open_mat(const DataFile& file, const Query& /*query*/) {
+  return std::make_unique<MatFile>(file.path);
+}
 
 }  // namespace locres

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 
 namespace locres {
 

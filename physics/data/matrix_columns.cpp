@@ -1,5 +1,5 @@
 // One matrix as a table, under names that the problem file gives.
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 #include "physics/data/grid.hpp"
 
 namespace locres {

@@ -10,7 +10,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 #include "physics/data/encoding.hpp"
 #include "physics/data/grid.hpp"
 

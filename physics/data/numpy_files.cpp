@@ -6,7 +6,8 @@
 #include <fstream>
 #include <map>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
+#include "physics/data/formats.hpp"
 #include "physics/data/npy.hpp"
 
 namespace locres {
@@ -14,20 +15,13 @@ namespace {
 
 using Opener = std::function<ByteStream()>;
 
-template <class Body>
-auto naming(const std::string& name, const Body& body) {
-  try {
-    return body();
-  } catch (const InputError& error) {
-    throw InputError("'{}': {}", name, error.what());
-  }
-}
+std::string in_quotes(const std::string& name) { return "'" + name + "'"; }
 
 class NumpyArrays : public Source {
  public:
   // A plain array goes by `name`, and the fields of a structured one by their own.
   void add(const std::string& name, const Opener& open) {
-    const NpyHeader header = naming(name, [&] { return read_npy_header(open()); });
+    const NpyHeader header = blame(in_quotes(name), [&] { return read_npy_header(open()); });
     for (std::size_t i = 0; i < header.fields.size(); ++i) {
       labels.emplace_back(header.fields[i].name.empty() ? name : header.fields[i].name);
       readers_.emplace_back([open, i] { return read_npy_field(open(), i); });
@@ -48,7 +42,7 @@ class NumpyArrays : public Source {
   std::vector<Array> read(const std::vector<Request>& requests) override {
     std::vector<Array> arrays;
     for (const Request& request : requests) {
-      arrays.push_back(naming(labels[request.label].text, readers_[request.label]));
+      arrays.push_back(blame(in_quotes(labels[request.label].text), readers_[request.label]));
     }
     return arrays;
   }
@@ -97,13 +91,13 @@ std::string name_of_plain_array(const Path& path, const std::vector<Wanted>& wan
 
 }  // namespace
 
-std::unique_ptr<Source> open_npy(const Path& path, const std::vector<Wanted>& coordinates,
-                                 const std::vector<Wanted>& quantities) {
-  std::vector<Wanted> wanted = coordinates;
-  wanted.insert(wanted.end(), quantities.begin(), quantities.end());
-
+// A name that is wanted may bring in another .npy file.
+std::unique_ptr<Source> open_npy(const DataFile& file, const Query& query) {
+  const Path& path = file.path;
+  const std::vector<Wanted> wanted = query.all();
   auto arrays = std::make_unique<NumpyArrays>();
-  arrays->add(name_of_plain_array(path, wanted, quantities), [path] { return open_file(path); });
+  arrays->add(name_of_plain_array(path, wanted, query.quantities),
+              [path] { return open_file(path); });
   for (const auto& [name, required] : wanted) {
     const Path neighbour = path.parent_path() / name;
     if (names_a_file(name) && (required || exists(neighbour)) &&
@@ -117,7 +111,8 @@ std::unique_ptr<Source> open_npy(const Path& path, const std::vector<Wanted>& co
   return arrays;
 }
 
-std::unique_ptr<Source> open_npz(const Path& path) {
+std::unique_ptr<Source> open_npz(const DataFile& file, const Query& /*query*/) {
+  const Path& path = file.path;
   zip_t* opened = zip_open(path.c_str(), ZIP_RDONLY, nullptr);
   if (opened == nullptr) throw InputError("this is not a .npz archive, or it is cut short");
   const std::shared_ptr<zip_t> archive(opened, zip_discard);

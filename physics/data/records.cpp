@@ -7,8 +7,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/error.hpp"
-#include "engine/spelling.hpp"
+#include "engine/support/error.hpp"
+#include "engine/support/spelling.hpp"
+#include "physics/data/formats.hpp"
 #include "physics/data/grid.hpp"
 
 namespace locres {
@@ -16,26 +17,11 @@ namespace {
 
 using Matches = std::vector<std::optional<std::size_t>>;
 
-std::vector<Wanted> joined(std::vector<Wanted> first, const std::vector<Wanted>& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-std::unique_ptr<Source> open(const DataFile& file, const std::vector<Wanted>& coordinates,
-                             const std::vector<Wanted>& quantities) {
-  const std::string extension = boost::to_lower_copy(file.path.extension().string());
-  std::unique_ptr<Source> arrays;
-  if (extension == ".mat") {
-    arrays = open_mat(file.path);
-  } else if (extension == ".npz") {
-    arrays = open_npz(file.path);
-  } else if (extension == ".npy") {
-    arrays = open_npy(file.path, coordinates, quantities);
-  } else {
-    return open_text(file, joined(coordinates, quantities));
-  }
-  if (file.header.empty()) return arrays;
-  return name_columns(std::move(arrays), file.header);
+std::unique_ptr<Source> open(const DataFile& file, const Query& query) {
+  const auto format = kFormats.find(boost::to_lower_copy(file.path.extension().string()));
+  if (format == kFormats.end()) return open_text(file, query);
+  std::unique_ptr<Source> arrays = format->second(file, query);
+  return file.header.empty() ? std::move(arrays) : name_columns(std::move(arrays), file.header);
 }
 
 InputError missing(const Source& source, const std::string& name) {
@@ -111,10 +97,10 @@ Sizes common_shape(const std::vector<Array>& arrays, const std::vector<Wanted>& 
   return common;
 }
 
-Records assemble(const DataFile& file, const std::vector<Wanted>& coordinates,
-                 const std::vector<Wanted>& quantities) {
-  const std::unique_ptr<Source> source = open(file, coordinates, quantities);
-  const std::vector<Wanted> wanted = joined(coordinates, quantities);
+Records assemble(const DataFile& file, const Query& query) {
+  const std::unique_ptr<Source> source = open(file, query);
+  const std::vector<Wanted>& coordinates = query.coordinates;
+  const std::vector<Wanted> wanted = query.all();
   const Matches matches = find_columns(*source, wanted, coordinates.size());
   std::vector<Array> arrays = read_arrays(*source, matches, coordinates.size());
 
@@ -137,29 +123,21 @@ Records assemble(const DataFile& file, const std::vector<Wanted>& coordinates,
   return records;
 }
 
-template <class Body>
-auto naming_the_file(const Path& path, const Body& body) {
-  require_readable(path);
-  try {
-    return body();
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", path.string(), error.what());
-  }
-}
-
 }  // namespace
 
 Records read_records(const DataFile& file, const std::vector<Wanted>& coordinates,
                      const std::vector<Wanted>& quantities) {
-  return naming_the_file(file.path, [&] { return assemble(file, coordinates, quantities); });
+  require_readable(file.path);
+  return blame(file.path, [&] { return assemble(file, {coordinates, quantities}); });
 }
 
 std::vector<std::string> names_present(const DataFile& file,
                                        const std::vector<std::string>& names) {
   std::vector<Wanted> wanted;
   for (const std::string& name : names) wanted.push_back({name, false});
-  const Matches matches = naming_the_file(
-      file.path, [&] { return match_labels(open(file, wanted, {})->labels, wanted); });
+  require_readable(file.path);
+  const Matches matches =
+      blame(file.path, [&] { return match_labels(open(file, {wanted, {}})->labels, wanted); });
 
   std::vector<std::string> present;
   for (std::size_t i = 0; i < names.size(); ++i) {

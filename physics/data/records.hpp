@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/files.hpp"
+#include "engine/support/files.hpp"
 
 namespace locres {
 

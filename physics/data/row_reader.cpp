@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 
 namespace locres {
 namespace {

@@ -39,13 +39,17 @@ struct Source {
   std::string advice;  // added to the message when a name is missing
 };
 
-// The names tell the header from other lines of words above the numbers.
-std::unique_ptr<Source> open_text(const DataFile& file, const std::vector<Wanted>& wanted);
-std::unique_ptr<Source> open_mat(const Path& path);
-std::unique_ptr<Source> open_npz(const Path& path);
-// The names may bring in other .npy files, and say what a plain array stands for.
-std::unique_ptr<Source> open_npy(const Path& path, const std::vector<Wanted>& coordinates,
-                                 const std::vector<Wanted>& quantities);
+// The names that will be asked for. They help a format to tell a header from other lines of words,
+// or what an array without a name stands for.
+struct Query {
+  std::vector<Wanted> coordinates, quantities;
+
+  std::vector<Wanted> all() const {
+    std::vector<Wanted> both = coordinates;
+    both.insert(both.end(), quantities.begin(), quantities.end());
+    return both;
+  }
+};
 
 // The columns of the only array in `matrix`, under the names in `header`.
 std::unique_ptr<Source> name_columns(std::unique_ptr<Source> matrix,

@@ -4,7 +4,7 @@
 
 #include <boost/interprocess/file_mapping.hpp>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 #include "physics/data/encoding.hpp"
 
 namespace locres {

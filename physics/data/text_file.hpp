@@ -2,7 +2,7 @@
 
 #include <boost/interprocess/mapped_region.hpp>
 
-#include "engine/files.hpp"
+#include "engine/support/files.hpp"
 
 namespace locres {
 

@@ -4,8 +4,8 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 
+#include "physics/data/formats.hpp"
 #include "physics/data/number_reader.hpp"
-#include "physics/data/source.hpp"
 #include "physics/data/text_file.hpp"
 #include "physics/data/text_layout.hpp"
 
@@ -94,8 +94,8 @@ class TextTable : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_text(const DataFile& file, const std::vector<Wanted>& wanted) {
-  return std::make_unique<TextTable>(file, wanted);
+std::unique_ptr<Source> open_text(const DataFile& file, const Query& query) {
+  return std::make_unique<TextTable>(file, query.all());
 }
 
 }  // namespace locres

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 
 namespace locres {
 namespace {

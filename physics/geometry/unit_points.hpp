@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/random.hpp"
+#include "engine/support/random.hpp"
 #include "physics/geometry/box.hpp"
 
 namespace locres {

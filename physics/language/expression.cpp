@@ -4,7 +4,7 @@
 #include <functional>
 #include <map>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 #include "kernels/jet.hpp"
 
 namespace locres {

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <numbers>
 
-#include "engine/error.hpp"
-#include "engine/spelling.hpp"
+#include "engine/support/error.hpp"
+#include "engine/support/spelling.hpp"
+#include "kernels/function_names.hpp"
 #include "kernels/jet.hpp"
 
 namespace locres {
@@ -156,11 +157,7 @@ int Names::axis(const std::string& name) const {
 }
 
 Function Names::function(const std::string& name) {
-  for (int i = 0; i < Functions::size && std::ranges::count(kFunctions, name) > 0; ++i) {
-    bool matches = false;
-    Functions::visit(Function(i), [&](auto f) { matches = name == f.name; });
-    if (matches) return Function(i);
-  }
+  if (std::ranges::count(kFunctions, name) > 0) return function_named(name);
   throw InputError("unknown function '{}'; {}", name, suggest(name, kFunctions));
 }
 

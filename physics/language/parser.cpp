@@ -10,7 +10,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 
 namespace locres {
 namespace {

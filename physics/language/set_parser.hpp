@@ -8,7 +8,7 @@
 #include <functional>
 #include <string>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 
 namespace locres {
 

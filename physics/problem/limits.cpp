@@ -7,7 +7,7 @@ namespace locres {
 namespace {
 
 constexpr std::size_t kMostResiduals = 1000, kMostOperations = 500'000;
-constexpr double kMostValues = 5e8;
+constexpr double kMostResidualValues = 5e8;
 
 void gather(const Expression& expression, std::unordered_set<const ExpressionNode*>& nodes) {
   if (!expression || !nodes.insert(expression.get()).second) return;
@@ -31,8 +31,8 @@ void require_within_limits(const Setting& root, const Problem& problem) {
           fmt::format("with `let` written out, there are over {} operations", kMostOperations));
     }
     values += points;
-    if (values > kMostValues)
-      root.fail(fmt::format("points times equations come to over {:.0f}", kMostValues));
+    if (values > kMostResidualValues)
+      root.fail(fmt::format("points times equations come to over {:.0f}", kMostResidualValues));
   };
   for (const EquationSet& set : problem.equations) {
     for (const Expression& residual : set.residuals) count(residual, problem.training.points);

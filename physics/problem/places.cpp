@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "engine/spelling.hpp"
+#include "engine/support/spelling.hpp"
 #include "physics/language/parser.hpp"
 #include "physics/language/set_parser.hpp"
 #include "physics/problem/readers.hpp"

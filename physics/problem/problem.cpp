@@ -6,6 +6,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "kernels/function_names.hpp"
 #include "physics/problem/readers.hpp"
 
 namespace locres {
@@ -109,14 +110,14 @@ void read_scaling(const Setting& setting, Problem& problem) {
 NetworkSettings read_model(const Setting& setting, NetworkSettings model, double spacings) {
   setting.allow({"kind", "width", "blocks", "layers", "centres", "sigma", "input_activation",
                  "skip", "reach"});
-  setting["kind"].read(model.kind, {"locres", "resnet", "rbf", "pinn"});
+  setting["kind"].read(model.kind, network_kinds());
   setting["width"].read(model.width, 1, kMaxWidth);
   setting["blocks"].read(model.blocks, 0, 32);
   setting["layers"].read(model.layers, 1, 64);
   setting["centres"].read(model.centres, 2, 1024);
   model.sigma = spacings * 2.0 / (model.centres - 1);
   setting["sigma"].read(model.sigma, 1e-6, 1e6);
-  setting["input_activation"].read(model.input_activation, {"tanh", "silu"});
+  setting["input_activation"].read(model.input_activation, activation_names());
   setting["skip"].read(model.skip, 0, 16);
   return model;
 }
@@ -134,7 +135,7 @@ NetworkSettings narrow_network(const Problem& problem) {
 
 TrainingContext context_of(const Problem& problem, bool is_width_stated) {
   Parameters one_network;
-  paper_architecture(problem.model)(one_network, problem.domain.dimensions(), 1);
+  architecture_of(problem.model)(one_network, problem.domain.dimensions(), 1);
   return {.dimensions = problem.domain.dimensions(),
           .equations = static_cast<int>(problem.equations.front().residuals.size()),
           .is_collocated = std::ranges::any_of(problem.data, &Data::collocate),
@@ -175,6 +176,7 @@ void require_all_used(const Setting& root, const Problem& problem) {
 Problem read_problem(Json& document, const Path& file, const WeightsFile* stored) {
   Problem problem;
   problem.file = file;
+  if (document.is_object()) document.erase("$schema");  // which is for editors
   const Setting root(document, file, problem.names);
   root.allow({"domain", "parameters", "fields", "unknowns", "let", "regions", "shape", "equations",
               "conditions", "data", "reference", "scaling", "model", "training"});

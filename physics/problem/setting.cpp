@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "engine/spelling.hpp"
+#include "engine/support/spelling.hpp"
 #include "physics/language/parser.hpp"
 
 namespace locres {

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "engine/error.hpp"
-#include "engine/files.hpp"
+#include "engine/support/error.hpp"
+#include "engine/support/files.hpp"
 #include "model/networks.hpp"
 #include "physics/language/names.hpp"
 
@@ -60,11 +60,7 @@ class Setting {
   // Runs `body`, and puts this setting's place before any InputError from it.
   template <class Body>
   auto blame(Body body) const {
-    try {
-      return body();
-    } catch (const InputError& error) {
-      fail(error.what());
-    }
+    return locres::blame(place(), body);
   }
 
  private:

@@ -22,14 +22,14 @@ Precision read_precision(const Setting& setting) {
 
 // Gauss-Newton goes furthest, if there is room for enough of its steps. SOAP's own work grows with
 // the cube of the width.
-Stage::Kind usual_optimiser(const Setting& training, const TrainingContext& context) {
+const char* usual_optimiser(const Setting& training, const TrainingContext& context) {
   constexpr int fewest_steps = 100, most_parameters = 4000, widest_for_soap = 128;
   const double points = training["points"].exists() ? training["points"].number() : 0;
   const double step = 3 * points * context.equations * std::pow(context.parameters, 2);
   const bool fits =
       context.parameters <= most_parameters && fewest_steps * step <= kUsualOperations;
-  if (fits && allows_gauss_newton(training)) return Stage::gauss_newton;
-  return context.width <= widest_for_soap ? Stage::soap : Stage::adam;
+  if (fits && allows_gauss_newton(training)) return "gauss_newton";
+  return context.width <= widest_for_soap ? "soap" : "adam";
 }
 
 bool is_gauss_newton(const Setting& stage) {
@@ -37,7 +37,9 @@ bool is_gauss_newton(const Setting& stage) {
 }
 
 void read_schedule(const Setting& setting, Precision usual, Stage& stage) {
-  if (stage.optimiser == Stage::soap) stage.rate = 5e-3, stage.warmup = 100;
+  const OptimiserKind& kind = optimiser_named(stage.optimiser);
+  stage.rate = kind.rate;
+  stage.warmup = kind.warmup;
   setting["rate"].read(stage.rate, 0, 1e6);
   setting["decay"].read(stage.decay, 0, 1);
   setting["warmup"].read(stage.warmup, 0, kMaxSteps);
@@ -47,18 +49,16 @@ void read_schedule(const Setting& setting, Precision usual, Stage& stage) {
 // The last stage of a run with a limit of seconds is open-ended: it goes on while they last.
 Stage read_stage(const Setting& setting, Precision usual, bool is_open_ended, bool marches) {
   Stage stage{.precision = Precision::f64};
-  stage.optimiser =
-      read_choice(setting["optimiser"], Stage::adam, {Stage::kNames.begin(), Stage::kNames.end()});
+  setting["optimiser"].read(stage.optimiser, optimiser_names());
   std::vector<std::string> keys{"optimiser",    "steps",         "windows",
                                 "window_steps", "planned_steps", "continues"};
   if (stage.has_schedule()) {
     keys.insert(keys.end(), {"rate", "decay", "warmup", "precision"});
     read_schedule(setting, usual, stage);
   }
-  if (stage.optimiser == Stage::gauss_newton) {
+  if (stage.is_gauss_newton()) {
     keys.insert(keys.end(), {"tolerance", "operations", "widest"});
     stage.steps = 2000;
-
     stage.windows = marches ? 10 : 1;
     stage.window_steps = 20;
     stage.operations = is_open_ended || setting["steps"].exists() ? kMaxWeight : kUsualOperations;
@@ -80,8 +80,7 @@ Stage read_stage(const Setting& setting, Precision usual, bool is_open_ended, bo
 std::vector<Stage> read_stages(const Setting& training, const TrainingContext& context) {
   const Setting list = training["stages"];
   if (!list.exists())
-    list.default_to(
-        Json::array({{{"optimiser", Stage::kNames.at(usual_optimiser(training, context))}}}));
+    list.default_to(Json::array({{{"optimiser", usual_optimiser(training, context)}}}));
   const Precision precision = read_precision(training["precision"]);
   const std::vector<Setting> items = list.items();
   if (items.empty()) list.fail("the list is empty");
@@ -119,7 +118,7 @@ WeightingSettings read_weighting(const Setting& setting, WeightingSettings::Kind
 // What the problem states does not grow, unless it says so.
 GrowthSettings read_growth(const Setting& training, const TrainingContext& context,
                            const std::vector<Stage>& stages) {
-  const auto stage = std::ranges::find(stages, Stage::gauss_newton, &Stage::optimiser);
+  const auto stage = std::ranges::find_if(stages, &Stage::is_gauss_newton);
   if (stage == stages.end()) {
     if (training["growth"].exists()) training["growth"].fail("only Gauss-Newton grows");
     return {};
@@ -207,22 +206,21 @@ TrainingSettings read_training(const Setting& setting, const TrainingContext& co
   if (setting["from"].exists()) training.from = setting["from"].path();
   training.stages = read_stages(setting, context);
 
-  // These two would fit fixed points exactly, and stray between them.
-  const Stage::Kind last = training.stages.back().optimiser;
-  const bool is_strong = last == Stage::gauss_newton || last == Stage::soap;
-  if (is_strong) training.resample_every = 10;
-  if (last == Stage::gauss_newton) {
+  const Stage& last = training.stages.back();
+  const bool overfits = optimiser_named(last.optimiser).overfits;
+  if (overfits) training.resample_every = 10;
+  if (last.is_gauss_newton()) {
     training.points = std::array{150, 400, 600}.at(std::min(context.dimensions, 3) - 1);
     training.log_every = 10;
   }
   training.growth = read_growth(setting, context, training.stages);
   setting["points"].read(training.points, context.is_collocated ? 0 : 1, kMaxPoints);
-  if (last == Stage::gauss_newton) follow_the_error(setting["refinement"], training.points);
+  if (last.is_gauss_newton()) follow_the_error(setting["refinement"], training.points);
   training.sampler = read_sampler(setting["sampler"]);
   setting["resample_every"].read(training.resample_every, 0, kMaxSteps);
   setting["log_every"].read(training.log_every, 1, kMaxSteps);
   training.weighting = read_weighting(
-      setting["weighting"], is_strong ? WeightingSettings::balanced : WeightingSettings::paper);
+      setting["weighting"], overfits ? WeightingSettings::balanced : WeightingSettings::paper);
   training.refinement = read_refinement(setting["refinement"]);
   if (training.seconds > 0 && !training.refinement.is_proportional && training.refinement.add > 0 &&
       training.refinement.end == kMaxSteps) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "engine/optimisers/catalogue.hpp"
 #include "physics/geometry/unit_points.hpp"
 #include "physics/problem/setting.hpp"
 
@@ -17,10 +18,7 @@ inline constexpr double kMaxWeight = 1e30;
 inline constexpr int kMostForGaussNewton = 20'000;  // parameters: its two matrices then take 6.4 GB
 
 struct Stage {
-  enum Kind : std::uint8_t { adam, soap, lbfgs, gauss_newton };
-  static constexpr std::array kNames{"adam", "soap", "lbfgs", "gauss_newton"};
-
-  Kind optimiser = adam;
+  std::string optimiser = "adam";
   int steps = 10'000;
   Precision precision = Precision::f32;
   int windows = 1;  // the equations hold up to a time that moves on in this many parts
@@ -28,7 +26,7 @@ struct Stage {
   bool continues = false;  // with what the optimiser remembers from the stage before
 
   // Of those with a schedule.
-  double rate = 2e-3;
+  double rate = 0;
   double decay = 1;       // the last share of its steps, over which the rate falls to zero
   int warmup = 0;         // steps
   int planned_steps = 0;  // that the rate is laid out over, if more than `steps`
@@ -38,7 +36,8 @@ struct Stage {
   double operations = INFINITY;  // or once its dense algebra has taken this many
   int widest = kMaxWidth;        // that it may make the networks
 
-  bool has_schedule() const { return optimiser <= soap; }
+  bool is_gauss_newton() const { return optimiser == "gauss_newton"; }
+  bool has_schedule() const { return optimiser_named(optimiser).rate > 0; }
   int planned() const { return std::max({planned_steps, steps, 1}); }
   // The share of the time in which the equations hold, after `taken` steps.
   double window_at(int taken) const {

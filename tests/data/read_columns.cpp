@@ -5,7 +5,7 @@
 
 #include <boost/algorithm/string.hpp>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 #include "physics/data/records.hpp"
 
 namespace locres {

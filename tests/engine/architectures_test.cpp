@@ -1,7 +1,8 @@
 // Networks that the planner was not written for get the fused path too.
-#include "engine/fused.hpp"
-#include "engine/jacobian.hpp"
+#include "engine/plan/fused.hpp"
+#include "engine/plan/jacobian.hpp"
 #include "engine/textbook.hpp"
+#include "kernels/function_names.hpp"
 #include "model/layers.hpp"
 #include "tests/support/oracle.hpp"
 
@@ -72,9 +73,23 @@ TEST_CASE("Shared weights, learned slopes, slices and a hard constraint", "[arch
   });
 }
 
+TEST_CASE("Every kind of network, and every activation, agrees with the tape", "[architectures]") {
+  const auto check = [](const NetworkSettings& settings) {
+    INFO(settings.kind << ", " << settings.input_activation);
+    Model model;
+    model.networks.push_back(
+        make_network(architecture_of(settings), {{0, {-1, 1}}, {1, {-1, 1}}}, 1, model.parameters));
+    on_every_kind_of_device(agrees_with_tape(case_with(model, burgers, 1)));
+  };
+  for (const std::string& kind : network_kinds())
+    check({.kind = kind, .width = 5, .centres = 3, .sigma = 1});
+  for (const std::string& name : activation_names())
+    check({.kind = "pinn", .width = 5, .layers = 2, .input_activation = name});
+}
+
 OracleCase two_networks() {
   Model model;
-  model.networks.push_back(make_network(paper_architecture({.width = 10, .centres = 4, .sigma = 1}),
+  model.networks.push_back(make_network(architecture_of({.width = 10, .centres = 4, .sigma = 1}),
                                         {{0, {-1, 1}}, {1, {-1, 1}}}, 2, model.parameters));
   model.networks.push_back(
       {{0},

@@ -1,8 +1,8 @@
-#include "engine/gauss_newton.hpp"
+#include "engine/optimisers/gauss_newton.hpp"
 
 #include <numeric>
 
-#include "engine/balance.hpp"
+#include "engine/optimisers/balance.hpp"
 #include "engine/textbook.hpp"
 #include "tests/support/oracle.hpp"
 

@@ -1,7 +1,8 @@
-#include "engine/gauss_newton.hpp"
-#include "engine/lbfgs.hpp"
-#include "engine/line_search.hpp"
-#include "engine/soap.hpp"
+#include "engine/optimisers/catalogue.hpp"
+#include "engine/optimisers/gauss_newton.hpp"
+#include "engine/optimisers/lbfgs.hpp"
+#include "engine/optimisers/line_search.hpp"
+#include "engine/optimisers/soap.hpp"
 #include "tests/support/oracle.hpp"
 
 namespace locres {
@@ -52,6 +53,30 @@ TEST_CASE("Adam and SOAP reach the minimum", "[optimisers]") {
   first.descend(Adam(first.fused, first.parameters, schedule), schedule.steps, 1e-3);
   second.descend(Soap(second.fused, second.pinn.model().parameters, second.parameters, schedule),
                  schedule.steps, 1e-3);
+}
+
+TEST_CASE("Every optimiser lowers the loss, and goes on from its state exactly", "[optimisers]") {
+  const Doubles no_noise{0};
+  for (const std::string& name : optimiser_names()) {
+    INFO(name);
+    const auto advance = [&](Valley& valley, int steps, const Optimiser::State& state) {
+      const AdamSchedule schedule{.rate = 1e-4,
+                                  .second_from = valley.pinn.first_weighting_parameter()};
+      const auto optimiser = optimiser_named(name).make(
+          {valley.pinn.model(), valley.fused, valley.parameters, schedule, no_noise, state});
+      for (int step = 0; step < steps; ++step) optimiser->step();
+      return optimiser->state();
+    };
+    const auto residual = [](Valley& valley) {
+      return valley.fused.run(), valley.fused.value().terms[0];
+    };
+    Valley whole(cpu_device()), broken(cpu_device());
+    const double start = residual(whole);
+    advance(whole, 6, {});
+    advance(broken, 3, advance(broken, 3, {}));
+    CHECK(residual(whole) < start);
+    CHECK(broken.parameters.values() == whole.parameters.values());
+  }
 }
 
 TEST_CASE("L-BFGS starts again when its memory misleads it", "[optimisers]") {

@@ -1,9 +1,9 @@
 // What the planner makes of equations, and what a step may not do.
-#include "engine/adam.hpp"
-#include "engine/fused.hpp"
-#include "engine/trace.hpp"
+#include "engine/optimisers/adam.hpp"
+#include "engine/plan/fused.hpp"
+#include "engine/plan/trace.hpp"
 #include "kernels/cpu/backend.hpp"
-#include "physics/train.hpp"
+#include "physics/training/train.hpp"
 #include "tests/support/allocations.hpp"
 #include "tests/support/oracle.hpp"
 

@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "engine/error.hpp"
+#include "engine/support/error.hpp"
 #include "tests/fuzz/parsers.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)

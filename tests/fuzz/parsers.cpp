@@ -1,8 +1,8 @@
 #include "tests/fuzz/parsers.hpp"
 
-#include "engine/temporary_folder.hpp"
-#include "physics/formula_text.hpp"
+#include "engine/support/temporary_folder.hpp"
 #include "physics/language/parser.hpp"
+#include "physics/problem/formula_text.hpp"
 #include "physics/solution.hpp"
 
 namespace locres {

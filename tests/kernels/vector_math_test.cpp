@@ -1,5 +1,5 @@
 // The error of tanh and exp as the kernels compute them. `locres-tests [vector_math]` prints it.
-#include "engine/fused.hpp"
+#include "engine/plan/fused.hpp"
 #include "kernels/cpu/backend.hpp"
 #include "tests/support/support.hpp"
 

@@ -7,7 +7,7 @@ namespace {
 
 Parameters parameters_of(const NetworkSettings& settings) {
   Parameters parameters;
-  paper_architecture(settings)(parameters, 2, 1);
+  architecture_of(settings)(parameters, 2, 1);
   return parameters;
 }
 

@@ -1,5 +1,5 @@
-#include "physics/formula_text.hpp"
 #include "physics/language/parser.hpp"
+#include "physics/problem/formula_text.hpp"
 #include "tests/support/run.hpp"
 
 namespace locres {

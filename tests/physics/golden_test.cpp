@@ -1,10 +1,10 @@
 #include <nlohmann/json.hpp>
 
-#include "engine/adam.hpp"
+#include "engine/optimisers/adam.hpp"
 #include "engine/textbook.hpp"
 #include "experiments/csv_text.hpp"
 #include "physics/language/parser.hpp"
-#include "physics/train.hpp"
+#include "physics/training/train.hpp"
 #include "tests/support/support.hpp"
 #include "tests/support/tests_folder.hpp"
 

@@ -1,6 +1,6 @@
-#include "physics/growth.hpp"
+#include "physics/training/growth.hpp"
 
-#include "physics/noise.hpp"
+#include "physics/training/noise.hpp"
 #include "tests/support/run.hpp"
 
 namespace locres {

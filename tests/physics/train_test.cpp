@@ -1,4 +1,4 @@
-#include "physics/train.hpp"
+#include "physics/training/train.hpp"
 
 #include <numeric>
 

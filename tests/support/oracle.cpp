@@ -1,6 +1,6 @@
 #include "tests/support/oracle.hpp"
 
-#include "engine/fused.hpp"
+#include "engine/plan/fused.hpp"
 #include "engine/textbook.hpp"
 
 namespace locres {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "physics/train.hpp"
+#include "physics/training/train.hpp"
 #include "tests/support/oracle.hpp"
 
 namespace locres {

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "engine/difference.hpp"
-#include "engine/random.hpp"
-#include "engine/temporary_folder.hpp"
+#include "engine/support/difference.hpp"
+#include "engine/support/random.hpp"
+#include "engine/support/temporary_folder.hpp"
 #include "physics/solution.hpp"
 #include "tests/emulator/emulator.hpp"
 #include "tests/support/catch.hpp"

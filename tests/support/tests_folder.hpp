@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "engine/files.hpp"
+#include "engine/support/files.hpp"
 
 namespace locres {
 

@@ -1,0 +1,13 @@
+// A plan's tile ops as a listing. A shape is streams × features. An operand is named after the ops
+// that last wrote its slot, and a matrix of uniforms after the parameters that it is made from.
+#pragma once
+
+#include "engine/explain/listing.hpp"
+#include "engine/plan/plan.hpp"
+
+namespace locres {
+
+// It has a section for the way forward, and one for the way back. `names` are the coordinates'.
+Listing list_plan(const Plan& plan, int pass, const std::vector<std::string>& names);
+
+}  // namespace locres

@@ -1,0 +1,17 @@
+// How far each parameter of a least-squares fit would move if the noise were drawn again.
+//
+// Near the fit, new noise e moves the parameters by (JᵀJ + μ I)⁻¹ Jᵀ e. We make such noise from the
+// residuals themselves, by giving each a random sign (the wild bootstrap of Wu, 1986). So nothing
+// need say which terms are noisy, or how noisy, and the terms' weights need not be the ideal ones.
+#pragma once
+
+#include "engine/loss.hpp"
+#include "engine/support/random.hpp"
+#include "engine/support/vector.hpp"
+
+namespace locres {
+
+// One for each parameter. These are float64, and at a minimum of the loss.
+Vector standard_errors(const Model& model, Loss loss, const Tensor& parameters, Random random);
+
+}  // namespace locres

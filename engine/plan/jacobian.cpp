@@ -1,0 +1,101 @@
+#include "engine/plan/jacobian.hpp"
+
+#include <algorithm>
+
+namespace locres {
+namespace {
+
+template <class Element>
+std::shared_ptr<void> upload(const Device& device, const std::vector<Element>& host) {
+  std::shared_ptr<void> memory = device->allocate(host.size() * sizeof(Element));
+  device->upload(memory.get(), host.data(), host.size() * sizeof(Element));
+  return memory;
+}
+
+}  // namespace
+
+FusedJacobian::FusedJacobian(const Model& model, std::shared_ptr<const Points> points,
+                             const Equations& equations, int count, const Tensor& parameters)
+    : points_(std::move(points)),
+      plan_(model, parameters),
+      seed_(parameters.zeros({1, count})),
+      rows_(parameters.zeros({points_->capacity(), parameters.shape().columns})),
+      parameter_row_(parameters.zeros(parameters.shape())) {
+  const Var seed = plan_.tape().leaf(seed_);
+  plan_.add_pass(points_, equations, {}, [&](const std::vector<Var>& results) {
+    Var weighted = seed.constant(0);
+    for (int i = 0; i < count; ++i) weighted = weighted + columns(seed, i, 1) * results.at(i);
+    seed_is_in_uniforms_ = !std::ranges::all_of(results, &Var::varies);
+    return weighted;
+  });
+  sweep_ = plan_.prepare_sweep(true);
+  uniform_row_ = parameters.zeros({1, plan_.sweep_gradient().shape().columns});
+  pull_back_ = plan_.pull_back(uniform_row_, parameter_row_);
+  sweep_();  // the tape must hold real values
+  find_pattern();
+}
+
+// A NaN in one uniform's adjoint spreads to every parameter that it can ever depend on, even
+// through a factor that is zero today.
+void FusedJacobian::find_pattern() {
+  const int uniforms = uniform_row_.shape().columns, parameters = parameter_row_.shape().columns;
+  std::vector<std::vector<SparseProduct::Entry>> columns(parameters);
+  std::vector<std::vector<bool>> reached;  // by each group
+  std::vector<double> members, adjoint(uniforms);
+  for (int u = 0; u < uniforms; ++u) {
+    adjoint[u] = NAN;
+    uniform_row_.assign(adjoint);
+    adjoint[u] = 0;
+    pull_back_();
+    std::vector<int> own;
+    for (int j = 0; const double value : parameter_row_.values()) {
+      if (std::isnan(value)) own.push_back(j);
+      ++j;
+    }
+    const auto is_apart = [&](const std::vector<bool>& taken) {
+      return std::ranges::none_of(own, [&](int j) { return taken[j]; });
+    };
+    const int group = static_cast<int>(std::ranges::find_if(reached, is_apart) - reached.begin());
+    if (group == std::ssize(reached)) {
+      reached.emplace_back(parameters);
+      members.resize(members.size() + uniforms);
+    }
+    members[group * uniforms + u] = 1;
+    for (const int j : own) {
+      reached[group][j] = true;
+      columns[j].push_back({u, group * parameters + j});
+    }
+  }
+
+  std::vector<int> starts{0};
+  std::vector<SparseProduct::Entry> entries;
+  for (const auto& column : columns) {
+    entries.insert(entries.end(), column.begin(), column.end());
+    starts.push_back(static_cast<int>(entries.size()));
+  }
+  starts_ = upload(rows_.device(), starts);
+  entries_ = upload(rows_.device(), entries);
+  groups_ = {
+      rows_.device(), rows_.precision(), {static_cast<int>(reached.size()), uniforms}, members};
+  pulled_ = rows_.zeros({groups_.shape().rows, parameters});
+}
+
+Tensor FusedJacobian::run(std::span<const double> seed, bool unchanged) {
+  const Device& device = rows_.device();
+  seed_.assign(seed);
+  sweep_();
+  const bool is_stale = !unchanged || seed_is_in_uniforms_;
+  for (int group = 0; is_stale && group < groups_.shape().rows; ++group) {
+    device->run(copy_op(uniform_row_, groups_.rows(group, 1)));
+    pull_back_();
+    device->run(copy_op(pulled_.rows(group, 1), parameter_row_));
+  }
+  Tensor rows = rows_.rows(0, points_->count());
+  device->run(SparseProduct{rows.precision(), rows.matrix(), plan_.sweep_gradient().matrix(),
+                            static_cast<const int*>(starts_.get()),
+                            static_cast<const SparseProduct::Entry*>(entries_.get()),
+                            pulled_.data()});
+  return rows;
+}
+
+}  // namespace locres

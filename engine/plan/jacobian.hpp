@@ -1,0 +1,36 @@
+// Jacobian rows from the fused sweep.
+//
+// The sweep gives each point's gradient by the uniforms, G. The rows by the parameters are G · A,
+// where A = ∂uniforms/∂parameters. Most uniforms are just a weight in another place, so A is very
+// sparse. Uniforms that share no parameter can be pulled back through the tape together, and so a
+// few dozen replays give all of A.
+#pragma once
+
+#include "engine/plan/plan.hpp"
+
+namespace locres {
+
+class FusedJacobian {
+ public:
+  FusedJacobian(const Model& model, std::shared_ptr<const Points> points,
+                const Equations& equations, int count, const Tensor& parameters);
+
+  // For each point apart, the gradient of Σ seed · equation: a row for each point, and a column for
+  // each parameter. A seed of one 1 among zeros gives that equation's rows. A is worked out again
+  // unless the parameters are `unchanged` since the last run.
+  Tensor run(std::span<const double> seed, bool unchanged = false);
+
+ private:
+  void find_pattern();
+
+  std::shared_ptr<const Points> points_;
+  Plan plan_;
+  Tensor seed_, rows_, uniform_row_, parameter_row_;
+  Job sweep_, pull_back_;
+  // As for an equation in the unknowns alone. Then A depends on the seed.
+  bool seed_is_in_uniforms_ = false;
+  Tensor groups_, pulled_;  // a row for each group: its uniforms, and their sum's gradient
+  std::shared_ptr<void> starts_, entries_;
+};
+
+}  // namespace locres

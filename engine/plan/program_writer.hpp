@@ -1,0 +1,74 @@
+// Writes a tile program. Each method emits a forward op and remembers how to emit its adjoint;
+// `reverse` then plays those back, last first. This is the fused path's whole backward code.
+#pragma once
+
+#include "engine/plan/packing.hpp"
+#include "engine/plan/trace.hpp"
+#include "kernels/program.hpp"
+
+namespace locres {
+
+struct TileValue;
+
+// A slot is free again once no handle to its value is left. Ops run in the order in which they
+// are written, and writing one takes a handle, so that is exactly when it may be reused.
+using Value = std::shared_ptr<TileValue>;
+
+// value · weights, or without weights, factor · value.
+struct Summand {
+  Value value;
+  Var weights{};
+  double factor = 1;
+};
+
+struct TileValue {
+  Slot slot;
+  int width = 0;
+  std::vector<int> streams;  // those that it stores, ascending; all others are zero
+  bool trained = false;
+  std::vector<Summand> adjoint{};  // gathered during the reverse sweep, added up when needed
+};
+
+// f((x[axis] − origin) · slope + shift), for rows of slopes and shifts.
+struct Ramp {
+  int axis = 0;
+  double origin = 0;
+  Var slope, shift;
+};
+
+class ProgramWriter {
+ public:
+  // Without `gradient`, the program only goes forward.
+  ProgramWriter(const Tape& tape, Packing& uniforms, Packing* gradient)
+      : tape_(tape), uniforms_(uniforms), gradient_(gradient) {}
+
+  Value allocate(int width, std::vector<int> streams, bool trained = false);
+
+  Value encode(Function function, const Ramp& ramp, const Trace::Demand& demand);
+  Value activate(Function function, const Value& in, const Trace::Demand& demand);
+  Value sum(const std::vector<Summand>& summands, Var bias, int width, std::vector<int> streams);
+  void formula(std::vector<Instruction> instructions);
+
+  // Adds the first stream's rows of `adjoints` to the gradient of the rows that lie side by side.
+  void accumulate(const Value& adjoints, const std::vector<Var>& rows, int pitch);
+
+  Packing& uniforms() { return uniforms_; }
+  void reverse();
+  Program finish() { return std::move(program_); }
+
+ private:
+  int pitch(int width) const { return tape_.device()->pitch(width, tape_.precision()); }
+  void on_the_way_back(const Value& out, std::function<void(const Value& d_out)> step);
+  Value adjoint_of(TileValue& value);
+  void write_sum(const std::vector<Summand>& summands, Var bias, const TileValue& out);
+  void write_weight_gradient(const Summand& summand, const TileValue& d_out);
+
+  const Tape& tape_;
+  Packing& uniforms_;
+  Packing* gradient_;
+  Program program_;
+  std::multimap<int, int> free_slots_;  // offsets, by size
+  std::vector<std::function<void()>> backward_;
+};
+
+}  // namespace locres
