@@ -17,8 +17,9 @@ endif()
 # The build and the installed tree have the same layout, and find their parts by relative paths.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_BUILD_RPATH "$ORIGIN/../lib")
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON) # else CMake pads the path with ":", the current folder
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>")
 add_compile_options($<$<CONFIG:>:-O2>) # inside a project that has no build type
@@ -52,6 +53,8 @@ target_compile_options(locres_physics_data PRIVATE $<$<CONFIG:Release>:-O2>)
 if(PROJECT_IS_TOP_LEVEL OR LOCRES_TESTS)
   add_subdirectory(experiments)
   include(cmake/install.cmake)
+else()
+  add_dependencies(locres_library gpu_support)
 endif()
 
 if(LOCRES_TESTS)

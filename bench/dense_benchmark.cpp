@@ -6,6 +6,7 @@
 #include "bench/step/measurements.hpp"
 #include "engine/device.hpp"
 #include "engine/optimisers/gauss_newton.hpp"
+#include "engine/support/difference.hpp"
 #include "engine/support/stopwatch.hpp"
 #include "physics/solution.hpp"
 
@@ -30,6 +31,15 @@ void algebra(benchmark::State& state) {
   const std::unique_ptr<Cholesky> cholesky = device->cholesky(n);
   Eigen::MatrixXd theirs = Eigen::MatrixXd::Identity(n, n);
   Eigen::LLT<Eigen::MatrixXd> factor(n);
+  device->run(Gram{gram.matrix(), rows.matrix()});
+  theirs.selfadjointView<Eigen::Lower>().rankUpdate(a);
+  factor.compute(theirs);
+  const Eigen::VectorXd solution = factor.solve(Eigen::VectorXd::Ones(n));
+  const bool agrees = cholesky->factorise(static_cast<double*>(gram.data()), 1) &&
+                      relative_difference(cholesky->solve(Vector(n, 1)),
+                                          {solution.data(), static_cast<std::size_t>(n)}) < 1e-9;
+  if (!agrees) return state.SkipWithError("our solution differs from Eigen's");
+
   const double product = 1.0 * kRows * n * n, factoring = std::pow(n, 3) / 3;
   for ([[maybe_unused]] const auto iteration : state) {
     state.counters = {
@@ -58,7 +68,9 @@ void step(benchmark::State& state) {
   double residuals = 0, seconds = 0, peak = 0;
   for (const PointSet& set : dataset.sets) residuals += set.count;
   for ([[maybe_unused]] const auto iteration : state) {
-    seconds += seconds_of([&] { optimiser.step(); });
+    bool has_moved = false;
+    seconds += seconds_of([&] { has_moved = optimiser.step(); });
+    if (!has_moved) throw std::runtime_error("Gauss-Newton could not take a step");
     peak = std::max(peak, multiply_add_peak(*cpu::simd_targets().front(), Precision::f64));
   }
   const double size = parameters.shape().columns, steps = static_cast<double>(state.iterations());

@@ -11,7 +11,7 @@ pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
 
 # LLVM's OpenMP library serves GCC too. Its idle threads yield as they spin, while GCC's own hold
-# on to their cores, which slows runs that share those tenfold.
+# on to their cores, which slows runs that share those many times over.
 find_library(LOCRES_LIBOMP NAMES libomp.so.5 omp REQUIRED)
 set(OpenMP_gomp_LIBRARY ${LOCRES_LIBOMP})
 find_package(OpenMP REQUIRED COMPONENTS CXX)

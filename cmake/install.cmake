@@ -1,15 +1,11 @@
 install(TARGETS locres locres-burgers locres-ekdv locres-wake DESTINATION bin)
-install(TARGETS locres_library EXPORT locres-targets DESTINATION lib)
-if(LOCRES_CUDA)
-  install(TARGETS locres_cuda DESTINATION lib)
-endif()
 install(DIRECTORY kernels engine model physics DESTINATION include/locres
   FILES_MATCHING PATTERN *.hpp PATTERN cuda EXCLUDE)
 install(DIRECTORY experiments/gallery experiments/problems experiments/report experiments/studies
   DESTINATION share/locres PATTERN __pycache__ EXCLUDE)
 install(FILES docs/problem.schema.json DESTINATION share/locres)
 install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/locres)
-install(DIRECTORY docs DESTINATION share/doc/locres PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY docs DESTINATION share/doc/locres)
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(locres-config-version.cmake COMPATIBILITY SameMinorVersion)
@@ -19,7 +15,7 @@ install(FILES cmake/locres-config.cmake ${PROJECT_BINARY_DIR}/locres-config-vers
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_PACKAGE_FILE_NAME locres-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_CONTACT "The locres contributors")
 set(CPACK_PACKAGE_DESCRIPTION "A tensor and autodiff engine in C++ and CUDA: programs, library and headers.")

@@ -8,6 +8,7 @@ target_compile_features(locres_library PUBLIC cxx_std_20)
 target_include_directories(locres_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/locres>)
 target_link_libraries(locres_library PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
+install(TARGETS locres_library EXPORT locres-targets DESTINATION lib)
 
 function(add_library_part name)
   add_library(${name} OBJECT ${ARGN})

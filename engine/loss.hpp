@@ -1,5 +1,5 @@
 // What the engine is asked to differentiate: networks, equations over them, and a loss over points.
-// All are plain functions that record tape ops. textbook.hpp and fused.hpp each run them.
+// All are plain functions that record tape ops. textbook.hpp and plan/fused.hpp each run them.
 #pragma once
 
 #include <array>

@@ -69,7 +69,9 @@ Var Tape::simplify(const Node& node) {
       if (a.node().op == Op::transpose) return a.a();
       return a.is_constant() ? constant(a.node().number, node.shape) : Var{};
     case Op::columns:
-    case Op::pad: return unchanged(a) ? a : Var{};
+    case Op::pad:
+      if (a.is(0)) return constant(0, node.shape);
+      return unchanged(a) ? a : Var{};
     default: return {};
   }
 }

@@ -23,7 +23,7 @@ Explanation explain_set(const Pinn& pinn, const PointSet& set, const Tensor& par
   const FusedLoss fused(pinn.model(), loss, parameters);
   const Program& program = fused.plan().sweep().passes.front().program;
   return {list_textbook(pinn.model(), loss.passes.front(), parameters, names),
-          list_streams(pinn, set, parameters), list_plan(fused.plan(), 0, names),
+          list_streams(pinn, set, parameters), list_plan(fused.plan(), names),
           1.0 * program.bytes_per_point(parameters.precision())};
 }
 
@@ -45,11 +45,14 @@ std::string cost_table(const Explanation& explanation) {
     add("  " + section.title, section.cost());
   add("the plan", plan);
   if (tape.steps == 0) return table + "  Nested grad makes a tape too long to count.\n";
+  if (plan.products == 0) return table;
   return table + fmt::format(
-                     "  The tape does {:.1f} times the operations. It keeps its bytes for every "
-                     "point at once,\n"
-                     "  and the plan for one tile of points.\n",
-                     (tape.products + tape.others) / (plan.products + plan.others));
+                     "  The tape does {:.1f} times the operations, on {:.1f} times the bytes. It "
+                     "keeps those for all\n"
+                     "  points at once, where the plan keeps one tile in cache: that is most of "
+                     "the gain.\n",
+                     (tape.products + tape.others) / (plan.products + plan.others),
+                     tape.bytes / plan.bytes);
 }
 
 // The tape is listed for the first set alone, and a plan only once.

@@ -35,4 +35,5 @@ if(LOCRES_CUDA)
   target_link_options(locres_cuda PRIVATE "LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}") # CMake leaves it out
   set_target_properties(locres_cuda PROPERTIES CUDA_VISIBILITY_PRESET hidden)
   add_dependencies(gpu_support locres_cuda)
+  install(TARGETS locres_cuda DESTINATION lib)
 endif()

@@ -1,5 +1,5 @@
 // The fused path's instruction set. A program takes one tile of points through the network, the
-// equations and the whole way back. engine/ writes programs; cpu/ and cuda/ interpret them.
+// equations and the whole way back. engine/plan/ writes programs; cpu/ and cuda/ run them.
 //
 // An op can reach three memories:
 //   slots      the tile's own values, in cache or in shared memory

@@ -17,7 +17,7 @@ class Case:
 
     @property
     def needs_data(self) -> bool:
-        return any("DATA" in word for word in self.command)
+        return any(word.startswith("DATA") for word in self.command)
 
 
 def gallery(name: str, *flags: str) -> tuple[str, ...]:

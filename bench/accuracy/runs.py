@@ -35,7 +35,9 @@ def train(case: Case, seed: int, folder: Path, programs: Path, data: Path) -> No
     if (folder / "wall_seconds").exists():
         return
     shutil.rmtree(folder, ignore_errors=True)
-    program, *words = (word.replace("DATA", str(data)) for word in case.command)
+    program, *words = (
+        f"{data}{word[4:]}" if word.startswith("DATA") else word for word in case.command
+    )
     flags = [f"--seed={seed}", f"--out={folder}", "--quiet"]
     start = time.perf_counter()
     done = subprocess.run([programs / program, *words, *flags], capture_output=True)

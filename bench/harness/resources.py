@@ -96,7 +96,8 @@ def training_seconds(setup: Setup, scratch: Path, line: str, copies: int = 1) ->
     folders = [tempfile.mkdtemp(dir=scratch) for _ in range(copies)]
     quiet = subprocess.DEVNULL
     for run in [subprocess.Popen([*command, f], stdout=quiet, stderr=quiet) for f in folders]:
-        run.wait()
+        if run.wait() != 0:
+            raise subprocess.CalledProcessError(run.returncode, run.args)
     return max(float(json.loads(Path(f, "summary.json").read_text())["seconds"]) for f in folders)
 
 

@@ -18,7 +18,7 @@ int main() {
   for (int order = 0; order <= 6; ++order) {
     const Loss loss = derivative_loss(order, 1, cpu);
     const Cost tape = list_textbook(model, loss.passes[0], parameters, {"x"}).cost();
-    const Cost plan = list_plan(FusedLoss(model, loss, parameters).plan(), 0, {"x"}).cost();
+    const Cost plan = list_plan(FusedLoss(model, loss, parameters).plan(), {"x"}).cost();
     fmt::print("{:5}{:13}{:12.0f}{:9.0f}{:12}{:12.0f}\n", order, tape.steps,
                tape.products + tape.others, tape.bytes, plan.steps, plan.products + plan.others);
   }

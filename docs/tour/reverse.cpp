@@ -16,7 +16,7 @@ int main() {
   const Loss loss = derivative_loss(2, 10, cpu);
 
   FusedLoss fused(model, loss, parameters);
-  fmt::print("{}", as_text(list_plan(fused.plan(), 0, {"x"})));
+  fmt::print("{}", as_text(list_plan(fused.plan(), {"x"})));
   fused.run();
   fmt::print("the first weight's gradient: plan {:.8e}, tape {:.8e}\n",
              fused.gradient().values()[0], textbook_loss(model, loss, parameters).gradient[0]);

@@ -20,7 +20,7 @@ std::string times(double factor) { return factor == 1 ? "" : fmt::format("{:.4g}
 class PlanLister {
  public:
   PlanLister(const Plan& plan, const Program& program, const std::vector<std::string>& names)
-      : plan_(plan), program_(program), names_(names), writers_(program.slot_size) {}
+      : plan_(plan), program_(program), names_(names) {}
 
   Listing list() && {
     Listing listing{"the plan", {{"forward"}}};
@@ -36,6 +36,13 @@ class PlanLister {
   }
 
  private:
+  // What a row of a point's slots holds: one of the streams that an op last wrote there.
+  struct Row {
+    int op = 0, stream = 0, streams = 0;
+
+    std::string writer() const { return fmt::format("#{}", op); }
+  };
+
   void describe(const Encode& op) {
     line_.text = fmt::format(
         "encode {} of {}{}", name_of(op.function), names_.at(op.axis),
@@ -80,26 +87,27 @@ class PlanLister {
   }
 
   void describe(const Formula& op) {
-    std::set<int> inputs;
+    std::set<std::string> inputs;
     for (const Instruction& step : program_.instructions) {
-      if (step.code == Instruction::load) inputs.merge(writers_of(step.slot, 1));
+      if (step.code == Instruction::load) inputs.insert(rows_[step.slot.offset].writer());
     }
-    line_.text = fmt::format("the equations of {}, and their adjoint: {} instructions",
-                             inputs.empty() ? "the unknowns" : read(inputs), op.instruction_count);
     for (const Instruction& step : program_.instructions) {
-      if (step.code == Instruction::store) write(step.slot, 1, 1);
+      if (step.code == Instruction::store) rows_[step.slot.offset] = {number_};
     }
-    line_.shape.clear();
+    line_.inputs = {inputs.begin(), inputs.end()};
+    line_.text =
+        fmt::format("the equations{}{}, and their adjoint: {} instructions",
+                    inputs.empty() ? "" : " of ", fmt::join(inputs, ", "), op.instruction_count);
   }
 
   // Which factor comes first depends on the device's padding, so the listing takes them by age.
   void describe(const WeightGradient& op) {
-    const auto factors = std::minmax({std::pair(writers_of(op.left, op.streams), op.left_width),
-                                      std::pair(writers_of(op.right, op.streams), op.right_width)});
-    const std::string input = read(factors.first.first), adjoint = read(factors.second.first);
-    line_.text = fmt::format("∂{} += {}ᵀ @ {}", parameters_in(plan_.gradient(), op.gradient, 1),
-                             input, adjoint);
-    line_.shape = fmt::format("{}×{}", factors.first.second, factors.second.second);
+    const auto [input, adjoint] = std::minmax({op.left, op.right}, [&](Slot a, Slot b) {
+      return rows_[a.offset].op < rows_[b.offset].op;
+    });
+    line_.text = fmt::format("∂{} += {}ᵀ @ ", parameters_in(plan_.gradient(), op.gradient, 1),
+                             read(input, op.streams));
+    line_.text += read(adjoint, op.streams);
   }
 
   void describe(const ColumnSum& op) {
@@ -107,20 +115,24 @@ class PlanLister {
                              read(op.in, 1));
   }
 
-  std::set<int> writers_of(Slot slot, int streams) const {
-    return {writers_.begin() + slot.offset, writers_.begin() + slot.from_stream(streams).offset};
-  }
-
-  std::string read(Slot slot, int streams) { return read(writers_of(slot, streams)); }
-
-  std::string read(const std::set<int>& writers) {
-    for (const int writer : writers) line_.inputs.push_back(fmt::format("#{}", writer));
-    return fmt::format(fmt::runtime(writers.size() > 1 ? "{{#{}}}" : "#{}"),
-                       fmt::join(writers, ", #"));
+  // As #3, or #3[1:3] for some of its streams, or {#3[0], #4} if several ops wrote them.
+  std::string read(Slot slot, int streams) {
+    std::vector<std::string> pieces;
+    for (int s = 0, count = 0; s < streams; s += count) {
+      const Row& first = rows_[slot.from_stream(s).offset];
+      for (count = 1;
+           s + count < streams && rows_[slot.from_stream(s + count).offset].op == first.op;)
+        ++count;
+      std::string& piece = pieces.emplace_back(line_.inputs.emplace_back(first.writer()));
+      if (count >= first.streams) continue;
+      piece += count == 1 ? fmt::format("[{}]", first.stream)
+                          : fmt::format("[{}:{}]", first.stream, first.stream + count);
+    }
+    return pieces.size() == 1 ? pieces.front() : fmt::format("{{{}}}", fmt::join(pieces, ", "));
   }
 
   void write(Slot slot, int streams, int width) {
-    std::fill_n(writers_.begin() + slot.offset, streams * slot.pitch, number_);
+    for (int s = 0; s < streams; ++s) rows_[slot.from_stream(s).offset] = {number_, s, streams};
     line_.shape = fmt::format("{}×{}", streams, width);
   }
 
@@ -137,17 +149,19 @@ class PlanLister {
     std::vector<std::string> found;
     const Weights& weights = plan_.weights();
     for (const Var var : weights.front().tape->ancestors(matrices)) {
+      if (var.node().op != Op::leaf || !var.trained()) continue;
       const auto index = std::ranges::find(weights, var) - weights.begin();
-      if (index < std::ssize(weights)) found.push_back(plan_.model().parameters.list()[index].name);
+      // The only other leaf with a gradient is FusedLoss's probe.
+      found.push_back(index < std::ssize(weights) ? plan_.model().parameters.list()[index].name
+                                                  : "term weights");
     }
-    if (found.empty()) return &packing == &plan_.gradient() ? "[term weights]" : "[constants]";
-    return fmt::format("[{}]", fmt::join(found, ", "));
+    return found.empty() ? "[constants]" : fmt::format("[{}]", fmt::join(found, ", "));
   }
 
   const Plan& plan_;
   const Program& program_;
   const std::vector<std::string>& names_;
-  std::vector<int> writers_;  // the op that last wrote each scalar of a point's slots
+  std::map<int, Row> rows_;  // by offset
   int number_ = 0;
   bool is_going_back_ = false;
   Line line_;
@@ -155,8 +169,8 @@ class PlanLister {
 
 }  // namespace
 
-Listing list_plan(const Plan& plan, int pass, const std::vector<std::string>& names) {
-  return PlanLister(plan, plan.sweep().passes.at(pass).program, names).list();
+Listing list_plan(const Plan& plan, const std::vector<std::string>& names) {
+  return PlanLister(plan, plan.sweep().passes.front().program, names).list();
 }
 
 }  // namespace locres

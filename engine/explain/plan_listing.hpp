@@ -7,7 +7,8 @@
 
 namespace locres {
 
-// It has a section for the way forward, and one for the way back. `names` are the coordinates'.
-Listing list_plan(const Plan& plan, int pass, const std::vector<std::string>& names);
+// Of its first pass. It has a section for the way forward, and one for the way back. `names` are
+// the coordinates'.
+Listing list_plan(const Plan& plan, const std::vector<std::string>& names);
 
 }  // namespace locres

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "engine/grad.hpp"
@@ -141,7 +142,10 @@ Listing list_textbook(const Model& model, const Loss::Pass& pass, const Tensor& 
   if (tape.size() > kLongestTape) return listing;
 
   TapeLister lister(leaves);
-  for (const auto& [order, roots] : scope.by_order) {
+  const std::vector<Var> used = tape.ancestors({loss});  // u_xx, for one, needs no output layer
+  for (const auto& [order, results] : scope.by_order) {
+    std::vector<Var> roots;
+    std::ranges::set_intersection(tape.ancestors(results), used, std::back_inserter(roots));
     listing.sections.push_back(
         lister.list(order == 0 ? "network" : fmt::format("derivatives of order {}", order), roots));
   }

@@ -37,8 +37,7 @@ class Setting {
   std::vector<Setting> one_or_more() const;
 
   std::string text() const;
-  int axis() const;               // of the coordinate named
-  std::vector<int> axes() const;  // of one or more, all different
+  std::vector<int> axes() const;  // of the coordinates named: one or more, all different
   Expression expression() const;
   double number() const;
   double positive() const;
@@ -65,6 +64,7 @@ class Setting {
 
  private:
   const Json& json() const;
+  int axis() const;
   [[noreturn]] void expected(const std::string& what) const;
 
   Json* document_;

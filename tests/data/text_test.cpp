@@ -8,7 +8,6 @@ namespace {
 
 using namespace std::string_literals;
 using Words = std::vector<std::string>;
-using Values = std::vector<double>;
 
 Records read_text(const std::string& text, const std::vector<Wanted>& quantities = {{"u"}},
                   const Words& header = {}, char decimal = '\0') {
@@ -19,9 +18,9 @@ Records read_text(const std::string& text, const std::vector<Wanted>& quantities
 
 void check_is_the_clean_table(const Records& records) {
   REQUIRE(records.count == 2);
-  CHECK(records.coordinates[0].values == Values{-0.5, 1});
-  CHECK(records.coordinates[1].values == Values{0, 2});
-  CHECK(records.quantities[0].values == Values{1.25, 30});
+  CHECK(records.coordinates[0].values == Doubles{-0.5, 1});
+  CHECK(records.coordinates[1].values == Doubles{0, 2});
+  CHECK(records.quantities[0].values == Doubles{1.25, 30});
 }
 
 std::string as_utf16(const std::string& ascii) {
@@ -134,7 +133,7 @@ TEST_CASE("Letter case is ignored only where that leaves one reading", "[data]")
 }
 
 TEST_CASE("Words may repeat or be optional, but some quantity must be there", "[data]") {
-  CHECK(read_text("x,t,u\n0,0,4\n", {{"u"}, {"u"}}).quantities[1].values == Values{4});
+  CHECK(read_text("x,t,u\n0,0,4\n", {{"u"}, {"u"}}).quantities[1].values == Doubles{4});
   CHECK(read_text("x,t,u\n0,0,4\n", {}).count == 1);
   CHECK_REFUSED(read_text("x,t,usol\n0,0,4\n", {{"usl", false}}), "did you mean 'usol'?");
 
@@ -142,7 +141,7 @@ TEST_CASE("Words may repeat or be optional, but some quantity must be there", "[
   const DataFile file{folder.write("a.txt", "X (m)\n0.5\n2\n"), {}, '\0', {}};
   CHECK(names_present(file, {"t", "x"}) == Words{"x"});
   const Records records = read_records(file, {{"x"}, {"t", false}}, {});
-  CHECK(records.coordinates[0].values == Values{0.5, 2});
+  CHECK(records.coordinates[0].values == Doubles{0.5, 2});
   CHECK_FALSE(records.coordinates[1].found());
 }
 

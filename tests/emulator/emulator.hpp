@@ -5,6 +5,7 @@
 //                 shuffle. A missing barrier then gives stale data in at least one thread order.
 //   memory.cpp    device memory starts as NaN, has guard bytes, and faults if the host touches it.
 //   runtime.cpp   the runtime's and cuBLAS's calls, which enforce the real limits.
+//   cusolver.cpp  the same for the calls of Gauss-Newton.
 //   graphs.cpp    capture keeps each call with its arguments as they were, and runs nothing.
 #pragma once
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 BUILD = Path(os.environ["LOCRES_BUILD"]).resolve()
 ROOT = Path(__file__).resolve().parents[2]
+STORED_RUNS = ROOT / "tests/experiments/stored_runs"
 EMULATED = {**os.environ, "LD_LIBRARY_PATH": str(BUILD / "emulated_gpu")}
 IS_SANITISED = b"__asan_init" in (BUILD / "bin/locres").read_bytes()
 
@@ -45,9 +46,9 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual(process.returncode, status, err)
         return out, err
 
-    def wait_for(self, name):
+    def wait_for(self, name, to_exist=True):
         deadline = time.monotonic() + 60
-        while not (self.folder / name).exists():
+        while (self.folder / name).exists() != to_exist:
             self.assertLess(time.monotonic(), deadline, name)
             time.sleep(0.01)
 

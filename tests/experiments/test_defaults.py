@@ -36,7 +36,7 @@ class Defaults(ProgramTest):
             reference={"exact": {"u": "1/(1 + 999*exp(-t))"}},
             scaling={"of": {"u": {"spread": 1}}},
         )
-        self.call("locres train logistic.json --out windows ")
+        self.call("locres train logistic.json --out windows")
         self.assertLess(self.summary("windows")["errors"]["u"], 1e-5)
         self.call(
             "locres train logistic.json --out whole --steps 100 --set training.stages.0.windows=1"

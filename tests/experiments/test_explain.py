@@ -53,6 +53,14 @@ class Explain(ProgramTest):
         in_f32 = self.explain(KDV, f"{SMALL} --precision f32")
         self.assertEqual(2 * costs(in_f32, "the tape")[3], costs(text, "the tape")[3])
 
+    def test_lines_tell_streams_and_gradients_apart(self):
+        problem = KDV | {"unknowns": {"c": {}}, "equations": ["u_t + c*u_x^2 + u_xx"]}
+        plan = self.explain(problem, SMALL).partition("## The fused plan")[2].partition("##")[0]
+        lines = re.findall(r"^  #\d+ +(.*)", plan, re.M)
+        self.assertEqual(len(set(lines)), len(lines))
+        for gradient in ("∂[input.bias] +=", "∂[c, term weights] +="):
+            self.assertIn(gradient, plan)
+
     def test_every_feature_can_be_explained(self):
         for file in (ROOT / "tests/features").glob("*.json"):
             with self.subTest(file.name):

@@ -27,7 +27,7 @@ class Export(ProgramTest):
     def setUp(self):
         super().setUp()
         (self.folder / "holed.json").write_text(HOLED)
-        self.start("locres train holed.json --out run --threads 1").communicate()
+        self.call("locres train holed.json --out run --threads 1")
 
     def assert_known(self, value, x, y, t):
         if (x, y) == (2, 0):

@@ -7,13 +7,10 @@ import os
 import pty
 import shutil
 import signal
-import time
 import unittest
-from pathlib import Path
 
-from harness import EMULATED, ProgramTest, rows
+from harness import EMULATED, STORED_RUNS, ProgramTest, rows
 
-STORED_RUNS = Path(__file__).resolve().parent / "stored_runs"
 NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
 
 DECAY = """{
@@ -148,8 +145,7 @@ class Programs(ProgramTest):
     def test_an_interrupted_run_is_saved(self):
         process = self.start("locres train decay.json --out run --steps 1000000000 --quiet")
         self.addCleanup(process.kill)
-        while process.poll() is None and not (self.folder / "run/history.csv").exists():
-            time.sleep(0.01)
+        self.wait_for("run/history.csv")
         process.send_signal(signal.SIGTERM)
         process.communicate(timeout=60)
         self.assertEqual(

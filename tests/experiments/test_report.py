@@ -57,7 +57,7 @@ class Report(ProgramTest):
         (self.folder / "seen.csv").write_text(seen)
 
     def train(self):
-        self.start("locres train problem.json --out run --threads 1").communicate()
+        self.call("locres train problem.json --out run --threads 1")
 
     def report(self, folder):
         """The page without its images, and the figures' names."""

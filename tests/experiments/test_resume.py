@@ -7,12 +7,10 @@ import shutil
 import signal
 import time
 import unittest
-from pathlib import Path
 
-from harness import EMULATED, ProgramTest, rows
+from harness import EMULATED, STORED_RUNS, ProgramTest, rows
 
 KILLS = int(os.environ.get("LOCRES_KILLS", 3))
-STORED_RUNS = Path(__file__).resolve().parent / "stored_runs"
 TRAIN = "locres train wave.json --threads 1 --device cpu"
 TOP = {"kind": "top", "every": 7, "add": 2, "candidates": 40}
 TRAININGS = {

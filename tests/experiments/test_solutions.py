@@ -40,7 +40,7 @@ class Solutions(ProgramTest):
                 self.assertLess(max(summary["errors"].values()), 2e-2)
                 for unknown in summary["unknowns"].values():
                     self.assertLess(unknown["error_percent"], 3)
-                if file.stem not in ("unknown_function",):
+                if file.stem != "unknown_function":
                     self.assertNotIn("note:", err)
 
     def test_a_run_predicts_without_the_files_that_it_read(self):
@@ -114,7 +114,8 @@ class Solutions(ProgramTest):
             f"locres predict run --points points.csv --what true_u_t,{force},true_u_x+true_v_y"
         )
         change, *residuals = (abs(float(cell)) for cell in out.splitlines()[1].split(",")[3:])
-        self.assertLess(max(residuals), 1e-12 * change)
+        for residual in residuals:
+            self.assertLess(residual, 1e-12 * change)
 
     def test_the_wake_takes_its_domain_from_a_file(self):
         grid = [(10 + x / 4, y / 4, t) for x in range(5) for y in range(4) for t in range(3)]

@@ -57,7 +57,7 @@ class Sweep(ProgramTest):
             self.assertAlmostEqual(float(row["error of u deviation"]), deviation, places=12)
             self.assertIn(f"{mean:.2e} ± {deviation:.1e}", out)
         flags = "--threads 1 --seed 2 --model pinn --set model.width=5"
-        self.start(f"locres train decay.json --out alone {flags}").communicate()
+        self.call(f"locres train decay.json --out alone {flags}")
         self.assertEqual(self.weights("alone"), self.weights("out/model=pinn,model.width=5/seed-2"))
 
     def test_a_second_call_trains_only_what_is_new(self):
@@ -115,8 +115,7 @@ class Sweep(ProgramTest):
 
         process = self.start(SWEEP)
         self.addCleanup(process.terminate)
-        while (self.folder / "out/all/seed-1/summary.json").exists():
-            self.assertIsNone(process.poll())
+        self.wait_for("out/all/seed-1/summary.json", to_exist=False)
         self.assertIn("resuming from step", self.text("out/all/seed-1.log"))
         process.terminate()
         process.communicate(timeout=30)

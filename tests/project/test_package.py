@@ -18,6 +18,9 @@ class Package(ProgramTest):
 
     def test_a_moved_tree_trains_reports_and_is_found_by_cmake(self):
         self.run_here("cmake", "--install", BUILD, "--prefix", self.folder / "installed")
+        self.assertRegex(
+            self.run_here("readelf", "-d", BUILD / "bin/locres"), r"\[\$ORIGIN.*[^:]\]"
+        )
         tree = (self.folder / "installed").rename(self.folder / "moved tree")
         self.assertIn(f"=> {tree}/", self.run_here("ldd", tree / "bin/locres"))
         problem = tree / "share/locres/gallery/wall.json"
