@@ -49,8 +49,7 @@ std::string cost_table(const Explanation& explanation) {
   return table + fmt::format(
                      "  The tape does {:.1f} times the operations, on {:.1f} times the bytes. It "
                      "keeps those for all\n"
-                     "  points at once, where the plan keeps one tile in cache: that is most of "
-                     "the gain.\n",
+                     "  points at once, where the plan keeps one tile in cache.\n",
                      (tape.products + tape.others) / (plan.products + plan.others),
                      tape.bytes / plan.bytes);
 }
