@@ -6,6 +6,10 @@ option(LOCRES_CUDA "Build the CUDA back end, if nvcc is found" ON)
 option(LOCRES_WIDE_SIMD "Build the inner loops for AVX2 and AVX-512 too" ON)
 option(LOCRES_TESTS "Build the tests, the tour and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "locres needs clang 16 or later, and this is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
